@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(tensornest LANGUAGES CXX)
+
+option(TENSORNEST_THREADS "Run large jobs on a thread pool" ON)
+option(TENSORNEST_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(TENSORNEST_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(src)
+if(EMSCRIPTEN)
+  add_subdirectory(bindings)
+else()
+  enable_testing()
+  add_subdirectory(tests/native)
+endif()

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tensornest {
+
+// The order is part of the boundary with TypeScript.
+enum class Code : uint8_t {
+  kInvalidArgument,
+  kOutOfRange,
+  kFailedPrecondition,
+  kDataLoss,
+  kResourceExhausted,
+  kUnimplemented,
+};
+
+// Names the place and the cause. The API layer adds the name of the call.
+class Error : public std::runtime_error {
+ public:
+  Error(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Code code() const noexcept { return code_; }
+
+ private:
+  Code code_;
+};
+
+inline std::string to_text(std::string_view text) { return std::string(text); }
+std::string to_text(std::integral auto value) { return std::to_string(value); }
+// Short text that reads back as `value`, with NaN and Infinity spelled as in JavaScript.
+std::string to_text(double value);
+
+std::string fill_placeholders(std::string_view pattern, std::initializer_list<std::string> values);
+
+// Replaces each "{}" with the next argument. <format> and streams would double the .wasm.
+template <class... Args>
+std::string format(std::string_view pattern, const Args&... args) {
+  return fill_placeholders(pattern, {to_text(args)...});
+}
+
+template <class... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, std::string_view pattern,
+                                                 const Args&... args) {
+  throw Error(code, tensornest::format(pattern, args...));
+}
+
+}  // namespace tensornest

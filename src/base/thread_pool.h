@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/function_ref.h"
+
+// One persistent fork-join pool. The calling thread works too, and idle workers sleep.
+namespace tensornest {
+
+// The threads that share a job, the caller included. Always 1 in a build without threads.
+size_t thread_count() noexcept;
+// Not to be called while a job runs.
+void set_thread_count(size_t count);
+
+// Runs `task(index, thread)` for each index below `count`, and waits for all of them. Indices
+// start in order. `thread` is below thread_count(), and no two tasks of a job hold it at once.
+// If tasks throw, the lowest index's exception is rethrown, as in a plain loop; later tasks may
+// or may not have run. A job started inside a task runs on that task's thread alone.
+void parallel_for(size_t count, FunctionRef<void(size_t index, size_t thread)> task);
+
+// Covers [0, count) with calls of `task(begin, end)`. `total_bytes` is about the memory that the
+// whole job touches: a job too small to repay waking a worker stays on the calling thread.
+void parallel_ranges(size_t count, size_t total_bytes,
+                     FunctionRef<void(size_t begin, size_t end)> task);
+
+}  // namespace tensornest

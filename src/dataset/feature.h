@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "dataset/index_plan.h"
+#include "prensor/dense.h"
+#include "prensor/ragged.h"
+#include "prensor/sparse.h"
+
+namespace tensornest {
+
+// One leaf of a Prensor, and the form to give it in.
+struct Feature {
+  // The order is part of the boundary with TypeScript.
+  enum class Form : uint8_t { kDense, kRagged, kSparse };
+
+  PathQuery path;
+  Form form = Form::kDense;
+  DenseOptions options;  // the other forms use its dtype, and ragged its fill
+};
+
+using FeatureValue = std::variant<Dense, Ragged, Sparse>;
+
+// The feature of every record.
+FeatureValue read_feature(const Prensor& prensor, const Feature& feature);
+
+// The feature of the selected records, with the selection's axes in place of the record axis.
+// Each index is in range.
+FeatureValue gather_feature(const Prensor& prensor, const Feature& feature,
+                            const Selection& selection);
+
+}  // namespace tensornest

@@ -1,0 +1,60 @@
+#include "dataset/permutation.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tensornest {
+namespace {
+
+// SplitMix64's step and finaliser.
+uint64_t next_random(uint64_t& state) noexcept {
+  uint64_t z = state += 0x9e3779b97f4a7c15;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31);
+}
+
+// The top `bits` bits of a hash of a half and a round key.
+uint32_t round_function(uint32_t half, uint32_t key, uint32_t bits) noexcept {
+  uint32_t x = (half ^ key) * 0x9e3779b1;
+  x = (x ^ (x >> 15)) * 0x85ebca6b;
+  x = (x ^ (x >> 13)) * 0xc2b2ae35;
+  return x >> (32 - bits);
+}
+
+}  // namespace
+
+Permutation::Permutation(uint64_t length, uint64_t seed, uint64_t epoch) noexcept
+    : length_(length) {
+  // Halves narrower than 2 bits reach too few permutations, and narrow ones mix slowly.
+  const uint32_t bits = std::max<uint32_t>(std::bit_width(length - (length > 0 ? 1 : 0)), 4);
+  low_bits_ = bits / 2;
+  high_bits_ = bits - low_bits_;
+  rounds_ = bits <= 12 ? kRounds : 8;
+
+  // Hashing the seed first keeps (seed, epoch + 1) apart from (seed + 1, epoch).
+  uint64_t state = next_random(seed) ^ epoch;
+  state = next_random(state);
+  // A Feistel cipher makes only even permutations; a rotation of its domain can be odd.
+  rotation_ = next_random(state);
+  for (uint32_t& key : keys_) key = static_cast<uint32_t>(next_random(state));
+}
+
+uint64_t Permutation::encrypt(uint64_t value) const noexcept {
+  auto low = static_cast<uint32_t>(value & (UINT64_MAX >> (64 - low_bits_)));
+  auto high = static_cast<uint32_t>(value >> low_bits_);
+  for (uint32_t round = 0; round < rounds_; round += 2) {
+    high ^= round_function(low, keys_[round], high_bits_);
+    low ^= round_function(high, keys_[round + 1], low_bits_);
+  }
+  const uint64_t domain_mask = UINT64_MAX >> (64 - low_bits_ - high_bits_);
+  return (((uint64_t{high} << low_bits_) | low) + rotation_) & domain_mask;
+}
+
+uint64_t Permutation::operator()(uint64_t position) const noexcept {
+  uint64_t value = encrypt(position);
+  while (value >= length_) value = encrypt(value);
+  return value;
+}
+
+}  // namespace tensornest

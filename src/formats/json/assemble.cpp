@@ -1,0 +1,201 @@
+#include "formats/json/assemble.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "formats/json/inference.h"
+#include "formats/json/render.h"
+#include "tensor/convert.h"
+
+namespace tensornest::json {
+namespace {
+
+const Rule* rule_for(const Rule* parent, std::string_view name) {
+  return parent == nullptr ? nullptr : parent->find(name);
+}
+
+bool holds_only_lists(const MergedSlot& slot) {
+  return (slot.seen & kLaneTraits) == bit(Trait::kList);
+}
+
+MergedSlot& elements_of(MergedSlot& slot) {
+  if (!slot.elements) slot.elements = std::make_unique<MergedSlot>();
+  return *slot.elements;
+}
+
+// Numbers lie in several lanes where some are integers past 2^53.
+void interleave_numbers(MergedSlot& slot, uint32_t position_count, DType dtype, Column& column) {
+  Buffer<uint32_t> positions;
+  for (const auto& [trait, lane] : slot.lanes) {
+    const size_t merged = positions.size();
+    positions.append(lane.positions());
+    std::inplace_merge(positions.begin(), positions.begin() + merged, positions.end());
+  }
+  column.present = Partition::from_present(positions, position_count);
+  positions = {};
+
+  Tensor& values = column.values.emplace(dtype, Shape{column.present.size()});
+  const size_t width = element_bytes(dtype);
+  for (const auto& [trait, lane] : slot.lanes) {
+    for (const auto& [first_position, piece] : lane.parts()) {
+      const Tensor converted = convert(*piece.values, dtype);
+      const char* source = converted.bytes().data();
+      for (const uint32_t position : piece.positions.parents()) {
+        const size_t index = column.present.start(first_position + position);
+        std::memcpy(values.mutable_bytes().data() + (index * width), source, width);
+        source += width;
+      }
+    }
+  }
+  slot.lanes.clear();
+}
+
+Column leaf_of(MergedSlot& slot, uint32_t position_count, DType dtype) {
+  Column column{.kind = Column::Kind::kLeaf};
+  if (slot.lanes.size() > 1) {
+    interleave_numbers(slot, position_count, dtype, column);
+    return column;
+  }
+  MergedLane none;
+  MergedLane& lane = slot.lanes.empty() ? none : slot.lanes.begin()->second;
+  column.present = lane.presence(position_count);
+  column.values = lane.take_values(dtype);
+  return column;
+}
+
+class Assembler {
+ public:
+  Assembler(const Options& options, std::vector<std::string>& warnings)
+      : options_(options), warnings_(warnings) {}
+
+  // Declared fields come first, so that inputs read with one schema agree in order too.
+  Fields fields_of(MergedSlot& slot, const Rule* rule, const Schema& declared) {
+    std::vector<Fields::Entry> fields;
+    const auto add = [&](const std::string& name, MergedSlot& field) {
+      path_.push_back(name);
+      fields.push_back({name, std::make_shared<Column>(
+                                  column_of(field, slot.object_count(), rule_for(rule, name)))});
+      path_.pop_back();
+    };
+    for (const FieldSchema& field : declared) {
+      if (rule->find(field.name) != nullptr) add(field.name, slot.fields[field.name]);
+    }
+    for (auto* field : slot.fields_with_values) {
+      const Rule* const field_rule = rule_for(rule, field->first);
+      if (field_rule == nullptr || field_rule->declared == nullptr)
+        add(field->first, field->second);
+    }
+    return Fields(std::move(fields));
+  }
+
+ private:
+  Column column_of(MergedSlot& field, uint32_t position_count, const Rule* rule) {
+    const FieldSchema* const declared = rule == nullptr ? nullptr : rule->declared;
+    uint32_t list_depth = 0;
+    MergedSlot* innermost = &field;
+    while (declared != nullptr ? list_depth < declared->list_depth : holds_only_lists(*innermost)) {
+      innermost = &elements_of(*innermost);
+      ++list_depth;
+    }
+    const bool is_typed = declared != nullptr && declared->dtype;
+    const std::optional<Conflict> conflict = is_typed ? std::nullopt : find_conflict(*innermost);
+    const std::string reason = conflict ? warn(*conflict, list_depth) : "";
+    if (conflict && declared == nullptr) list_depth = 0;  // the whole value becomes text
+
+    std::vector<Partition> lists;
+    MergedSlot* slot = &field;
+    for (; lists.size() < list_depth; slot = &elements_of(*slot)) {
+      MergedLane& lane = slot->lane(Trait::kList);
+      const Partition presence = lane.presence(position_count);
+      lists.push_back(presence.then(lane.take_lists()));
+      position_count = slot->element_count;
+    }
+
+    Column column =
+        conflict ? render_as_text(*slot, position_count) : contents_of(*slot, position_count, rule);
+    column.lists = std::move(lists);
+    column.json_reason = declared != nullptr && declared->is_json
+                             ? path_to_text(path_) + " is declared as JSON text"
+                             : reason;
+    return column;
+  }
+
+  Column contents_of(MergedSlot& slot, uint32_t position_count, const Rule* rule) {
+    static const FieldSchema kUndeclared;
+    const FieldSchema& declared =
+        rule != nullptr && rule->declared != nullptr ? *rule->declared : kUndeclared;
+    if (declared.has_fields || slot.has(Trait::kObject)) {
+      return {.kind = Column::Kind::kObject,
+              .present = slot.lane(Trait::kObject).presence(position_count),
+              .fields = fields_of(slot, rule, declared.fields)};
+    }
+    if (declared.dtype) return leaf_of(slot, position_count, *declared.dtype);
+    if (!slot.lanes.empty()) return leaf_of(slot, position_count, infer_dtype(slot));
+    return {.present = Partition::from_present({}, position_count)};
+  }
+
+  const std::string& warn(const Conflict& conflict, uint32_t list_depth) {
+    return warnings_.emplace_back(format(
+        "{} has {}{}, first at {}, so it is kept as JSON text", path_to_text(path_), conflict.what,
+        list_depth > 0 ? " inside its lists" : "", describe_line(conflict.line, options_)));
+  }
+
+  const Options& options_;
+  std::vector<std::string>& warnings_;
+  Path path_;
+};
+
+// Whether the records showed `path` to be wrong. Below a field that never held anything, or for a
+// declared field, they cannot.
+bool is_refuted(const MergedSlot& records, const Rule& rules, const Path& path) {
+  const MergedSlot* slot = &records;
+  const Rule* rule = &rules;
+  for (const std::string& step : path) {
+    while (slot != nullptr && slot->has(Trait::kList) && !slot->has(Trait::kObject)) {
+      slot = slot->elements.get();
+    }
+    if (slot == nullptr || (slot->seen & kLaneTraits) == 0) return false;
+    rule = rule->find(step);
+    const auto field = slot->fields.find(step);
+    if (field == slot->fields.end()) return rule->declared == nullptr;
+    slot = &field->second;
+  }
+  return false;
+}
+
+void collect_paths(const MergedSlot& slot, Path& prefix, std::vector<std::string>& paths) {
+  if (slot.elements) collect_paths(*slot.elements, prefix, paths);
+  for (const auto& [name, field] : slot.fields) {
+    prefix.push_back(name);
+    paths.push_back(path_to_text(prefix));
+    collect_paths(field, prefix, paths);
+    prefix.pop_back();
+  }
+}
+
+void check_paths(const MergedSlot& records, const Rule& rules, std::span<const PathQuery> paths) {
+  for (const auto& [steps, root_name] : paths) {
+    if (!is_refuted(records, rules, steps)) continue;
+    if (root_name && !is_refuted(records, rules, {*root_name})) continue;
+    Path prefix;
+    std::vector<std::string> known;
+    collect_paths(records, prefix, known);
+    fail_unknown_path(steps, known, ". If it may be missing, declare it in schema");
+  }
+}
+
+}  // namespace
+
+Prensor assemble(MergedTree& tree, const Rule& rules, const Options& options,
+                 std::vector<std::string>& warnings) {
+  if (options.paths) check_paths(tree.records(), rules, *options.paths);
+  return {tree.record_count(),
+          Assembler(options, warnings).fields_of(tree.records(), &rules, options.schema)};
+}
+
+std::string describe_line(uint64_t line, const Options& options) {
+  return options.from_objects ? format("record {}", line) : format("line {}", line + 1);
+}
+
+}  // namespace tensornest::json

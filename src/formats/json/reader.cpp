@@ -1,0 +1,223 @@
+#include "formats/json/reader.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/thread_pool.h"
+#include "formats/json/assemble.h"
+#include "formats/json/split.h"
+
+namespace tensornest::json {
+namespace {
+
+// One thread does best with a window that stays in its cache. More need several blocks each, so
+// that little time is lost waiting for the last one.
+size_t usual_window_bytes(const Options& options) {
+  constexpr size_t kBlocksPerThread = 8;
+  constexpr size_t kMostBlocks = 32;
+  const size_t threads = thread_count();
+  return options.block_bytes *
+         (threads == 1 ? 1 : std::min(threads * kBlocksPerThread, kMostBlocks));
+}
+
+}  // namespace
+
+Reader::Reader(Options options)
+    : options_(std::move(options)),
+      rules_(Rule::for_records(options_)),
+      envelope_(options_),
+      parsers_(thread_count()),
+      window_bytes_(usual_window_bytes(options_)) {}
+
+std::span<char> Reader::reserve(size_t available, size_t phase) {
+  constexpr size_t kPhases = 8;
+  const size_t kept = pending();
+  const size_t room = std::min(available, window_bytes_ - kept);
+  const size_t needed = kPhases + kept + room + kPadding;
+  if (buffer_.capacity() < needed) {
+    const size_t full = kPhases + window_bytes_ + kPadding;
+    buffer_.set_capacity(needed > full / 2 ? full : std::max(needed, 2 * buffer_.capacity()));
+  }
+  if (start_ >= kPhases || kept == 0) {
+    const size_t start = (phase - kept) % kPhases;
+    std::memmove(buffer_.data() + start, cursor(), kept);
+    start_ = start;
+    buffer_.truncate(0);
+    buffer_.advance(start + kept);
+  }
+  return {buffer_.end(), room};
+}
+
+void Reader::commit(size_t count) {
+  buffer_.advance(count);
+  if (pending() < window_bytes_) return;
+  parse(false);
+  // What is left is part of one record, with the separator before it and a look at what follows.
+  const size_t longest = options_.max_record_bytes + kPadding;
+  if (pending() > longest) {
+    fail_at(skip_space(cursor()), Code::kResourceExhausted, record_too_long(options_));
+  }
+  // Doubling keeps the retries on one long record linear.
+  window_bytes_ = std::max(usual_window_bytes(options_), std::min(2 * pending(), longest + 1));
+}
+
+void Reader::write(std::string_view text) {
+  while (!text.empty()) {
+    const std::span<char> room = reserve(text.size());
+    std::ranges::copy(text.substr(0, room.size()), room.begin());
+    text.remove_prefix(room.size());
+    commit(room.size());
+  }
+}
+
+Result Reader::finish() {
+  reserve(0);
+  parse(true);
+  buffer_ = {};
+  parsers_.clear();
+  if (skip_count_ > warnings_.size()) {
+    warnings_.push_back(format("skipped {} more, not listed", skip_count_ - warnings_.size()));
+  }
+  Prensor prensor = assemble(tree_, rules_, options_, warnings_);
+  return {std::move(prensor), std::move(warnings_)};
+}
+
+void Reader::move_to(const char* place, TextPosition distance) noexcept {
+  parsed_bytes_ += place - cursor();
+  start_ = place - buffer_.data();
+  position_ = position_ + distance;
+}
+
+void Reader::parse(bool is_last) {
+  std::memset(buffer_.end(), 0, kPadding);
+  const Window window{buffer_.end(), is_last};
+  if (parsed_bytes_ == 0 && starts_with(cursor(), kByteOrderMark)) {
+    move_to(cursor() + kByteOrderMark.size(), {});
+  }
+  while (in_records_ ? parse_records(window) : step_envelope(window)) {
+  }
+}
+
+bool Reader::step_envelope(Window window) {
+  const char* place = cursor();
+  const Envelope::Event event = envelope_.step(place, window);
+  if (event == Envelope::Event::kFailed) {
+    const auto& [kind, at, cause] = envelope_.failure();
+    fail_at(at, kind == Failure::Kind::kLimit ? Code::kResourceExhausted : Code::kDataLoss, cause);
+  }
+  move_to(place, TextPosition::after({cursor(), place}));
+  if (event == Envelope::Event::kRecordsStart) {
+    tree_ = {};
+    warnings_.clear();
+    skip_count_ = 0;
+    in_records_ = envelope_.layout() != Layout::kNone;
+    after_ = Cursor::After::kStart;
+  }
+  if (event == Envelope::Event::kFinished) envelope_.check_root_found();
+  return event == Envelope::Event::kMoved || event == Envelope::Event::kRecordsStart;
+}
+
+bool Reader::parse_records(Window window) {
+  const std::vector<Cursor> starts = split(window);
+  const auto parse_block = [&](size_t index, Cursor begin, size_t thread) {
+    const char* const limit = index + 1 < starts.size() ? starts[index + 1].at : window.end + 1;
+    return parser(thread).parse(begin, limit, window, envelope_.layout());
+  };
+  std::vector<Block> blocks(starts.size());
+  parallel_for(blocks.size(), [&](size_t index, size_t thread) {
+    blocks[index] = parse_block(index, starts[index], thread);
+  });
+
+  Block::Stop stop = Block::Stop::kAtLimit;
+  for (size_t index = 0; stop == Block::Stop::kAtLimit; ++index) {
+    const Cursor actual{cursor(), after_};
+    if (blocks[index].begin != actual) blocks[index] = parse_block(index, actual, 0);
+    accept(blocks[index]);
+    stop = blocks[index].stop;
+  }
+  if (stop == Block::Stop::kClosed) {
+    in_records_ = false;
+    return true;
+  }
+  // Text that was skipped may have held the closing bracket.
+  const bool may_end =
+      envelope_.layout() == Layout::kSequence || after_ == Cursor::After::kSkippedText;
+  if (window.is_last && !may_end) {
+    fail_at(window.end, Code::kDataLoss, "the input ends before its document is closed");
+  }
+  return false;
+}
+
+std::vector<Cursor> Reader::split(Window window) const {
+  std::vector<Cursor> starts = {{cursor(), after_}};
+  if (parsers_.size() == 1) return starts;
+  constexpr size_t kFirstGuessAtRecordBytes = 2048;
+  const size_t record_bytes =
+      record_count() == 0
+          ? kFirstGuessAtRecordBytes
+          : std::min<uint64_t>(parsed_bytes_ / record_count(), options_.block_bytes);
+  const size_t count = pending() / options_.block_bytes;
+  for (size_t i = 1; i < count; ++i) {
+    const char* const from = cursor() + (i * (pending() / count));
+    const char* const to = std::min(from + options_.block_bytes, window.end);
+    if (const char* const end = guess_record_end(from, to, envelope_.layout(), record_bytes)) {
+      starts.push_back({end, Cursor::After::kRecord});
+    }
+  }
+  return starts;
+}
+
+BlockParser& Reader::parser(size_t thread) {
+  if (!parsers_[thread]) parsers_[thread] = std::make_unique<BlockParser>(options_, rules_);
+  return *parsers_[thread];
+}
+
+void Reader::accept(Block& block) {
+  for (Fragment& fragment : block.fragments) {
+    if (const std::optional<uint64_t> line = tree_.append(std::move(fragment), position_.line)) {
+      fail(Code::kResourceExhausted, "{}: {}", describe_line(*line, options_), too_many_fields());
+    }
+  }
+  if (block.failure) fail(block.failure->code, "{}", describe(*block.failure));
+  skip_count_ += block.skip_count;
+  for (const Problem& problem : block.skipped) {
+    if (warnings_.size() == kMaxListedSkips) break;
+    const uint64_t first = position_.line + problem.first_line;
+    const uint64_t last = position_.line + problem.last_line;
+    warnings_.push_back(format("skipped {}: {}",
+                               first == last ? describe_line(first, options_)
+                                             : format("lines {} to {}", first + 1, last + 1),
+                               describe(problem, /*names_record=*/false)));
+  }
+  after_ = block.end.after;
+  move_to(block.end.at, block.extent);
+}
+
+std::string Reader::describe(const Problem& problem, bool names_record) const {
+  const TextPosition at = position_ + problem.at;
+  const std::string line = describe_line(at.line, options_);
+  if (options_.from_objects) return names_record ? line + ": " + problem.cause : problem.cause;
+
+  const bool is_first_line = problem.at.line == problem.first_line;
+  const bool is_only_line = is_first_line && problem.last_line == problem.first_line;
+  std::string text = names_record || !is_only_line ? line + ", " : "";
+  text += format("column {}: {}", at.column + 1, problem.cause);
+  if (names_record && !is_first_line) {
+    text += format(" (the record starts on line {})", position_.line + problem.first_line + 1);
+  }
+  return text;
+}
+
+void Reader::fail_at(const char* place, Code code, const std::string& cause) const {
+  const TextPosition at = TextPosition::after({cursor(), place});
+  fail(code, "{}", describe({code, cause, at, at.line, at.line}));
+}
+
+Result read(std::string_view text, Options options) {
+  Reader reader(std::move(options));
+  reader.write(text);
+  return reader.finish();
+}
+
+}  // namespace tensornest::json

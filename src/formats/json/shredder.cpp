@@ -1,0 +1,336 @@
+#include "formats/json/shredder.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/limits.h"
+#include "formats/json/duplicate_keys.h"
+
+namespace tensornest::json {
+namespace {
+
+bool is_field_with_values(const Slot& slot) {
+  return slot.parent != nullptr && !slot.is_element && (slot.seen & kLaneTraits) != 0;
+}
+
+bool fits_declared_integer(const Slot& slot, double value) {
+  return value >= slot.lowest && value <= slot.highest && value == std::trunc(value);
+}
+
+std::string describe_declaration(const Slot& slot) {
+  const FieldSchema& declared = *slot.rule->declared;
+  if (slot.dtype) return to_text(*slot.dtype);
+  if (slot.list_depth < declared.list_depth) return "a list";
+  return declared.has_fields ? "an object" : "a value that is not a list";
+}
+
+}  // namespace
+
+Shredder::Shredder(const Rule& records, Lexer& lexer)
+    : rules_(records), lexer_(lexer), records_(std::make_unique<Slot>(records)) {}
+
+const char* Shredder::add_record(const char* p, const char*& misfit_end) {
+  const Mark start = mark();
+  if (*p == '{') {
+    if (const char* const end = object(p, *records_, start.record_count)) return end;
+    const Failure::Kind kind = lexer_.failure().kind;
+    if (kind == Failure::Kind::kSyntax || kind == Failure::Kind::kLimit) return nullptr;
+  }
+
+  misfit_end = lexer_.skip_value(p, 0);
+  if (*p != '{') {
+    if (misfit_end == nullptr && lexer_.failure().at != p) return nullptr;
+    lexer_.fail_expecting(p, "a record, which is an object in { }");
+    if (misfit_end != nullptr) lexer_.failure().kind = Failure::Kind::kMisfit;
+    return nullptr;
+  }
+  if (misfit_end == nullptr) return nullptr;
+  // A misfit comes here too, because a later duplicate of its key may replace it.
+  roll_back(start);
+  return add_record_with_duplicates(p, misfit_end);
+}
+
+const char* Shredder::add_record_with_duplicates(const char* begin, const char* end) {
+  const Mark start = mark();
+  const Buffer<char> copy = blank_replaced_members(begin, end, lexer_);
+  const auto in_original = [&](const char* at) { return begin + (at - copy.data()); };
+  const bool added = object(copy.data(), *records_, start.record_count) != nullptr;
+  for (size_t i = start.sighting_count; i < sightings_.size(); ++i) {
+    sightings_[i].at = in_original(sightings_[i].at);
+  }
+  if (added) return end;
+  lexer_.failure().at = in_original(lexer_.failure().at);
+  return nullptr;
+}
+
+[[gnu::always_inline]] inline const char* Shredder::number(const char* p, Slot& slot,
+                                                           uint32_t position) {
+  Number parsed;
+  const char* const end = lexer_.number(p, parsed);
+  if (end == nullptr) return nullptr;
+  const bool is_double = parsed.form <= Number::Form::kFloat;
+  const bool fits = !slot.dtype || is_float(*slot.dtype) ||
+                    (is_integer(*slot.dtype) && fits_declared_integer(slot, parsed.value));
+  if (!is_double || !fits) [[unlikely]] {
+    return unusual_number(p, end, parsed, slot, position);
+  }
+  const Traits traits = bit(Trait::kNumber) |
+                        (parsed.form == Number::Form::kFloat ? bit(Trait::kFraction) : 0) |
+                        (parsed.value < 0 ? bit(Trait::kNegative) : 0);
+  if (!show(slot, traits, p)) return nullptr;
+  slot.lane(Trait::kNumber).push(position, std::bit_cast<uint64_t>(parsed.value));
+  return end;
+}
+
+// Integers past 2^53, and numbers that a declared dtype does not take as they are.
+const char* Shredder::unusual_number(const char* p, const char* end, Number number, Slot& slot,
+                                     uint32_t position) {
+  const bool is_int64 = number.form == Number::Form::kInt64;
+  const bool is_wide = is_int64 || number.form == Number::Form::kUint64;
+  const bool is_negative = number.value < 0;
+  Traits facts = is_negative ? bit(Trait::kNegative) : 0;
+  Trait lane = is_int64 ? Trait::kInt64 : Trait::kUint64;
+
+  if (!slot.dtype) {
+    const uint64_t magnitude = is_negative ? 0 - number.bits : number.bits;
+    if (!is_wide) {
+      lane = Trait::kHugeInteger;
+    } else if (std::bit_width(magnitude >> std::countr_zero(magnitude)) > 53) {
+      facts |= bit(Trait::kInexactAsFloat);
+    }
+  } else if (slot.dtype == DType::kString) {
+    lane = Trait::kString;
+  } else if (is_float(*slot.dtype)) {
+    lane = Trait::kNumber;
+    number.bits = std::bit_cast<uint64_t>(number.value);
+  } else if (slot.dtype == DType::kInt64
+                 ? !is_int64
+                 : slot.dtype != DType::kUint64 || !is_wide || is_negative) {
+    constexpr size_t kShownDigits = 40;
+    return fail_misfit(slot, p, std::string_view(p, end).substr(0, kShownDigits));
+  }
+
+  if (!show(slot, bit(lane) | facts, p)) return nullptr;
+  if (is_text(natural_dtype(lane))) {
+    slot.lane(lane).text().append({p, end});
+    slot.lane(lane).push_text(position);
+  } else {
+    slot.lane(lane).push(position, number.bits);
+  }
+  return end;
+}
+
+// Takes the common kinds, inlined into the loops over members and over elements.
+[[gnu::always_inline]] inline const char* Shredder::value(const char* p, Slot& slot,
+                                                          uint32_t position) {
+  const char first = *p;
+  if (slot.mode == Slot::Mode::kShred) [[likely]] {
+    if ((first >= '0' && first <= '9') || first == '-') return number(p, slot, position);
+    if (first == '"') {
+      if (!show(slot, bit(Trait::kString), p)) return nullptr;
+      Lane& lane = slot.lane(Trait::kString);
+      p = lexer_.string(p, lane.text());
+      if (p != nullptr) lane.push_text(position);
+      return p;
+    }
+    if (first == '{') return object(p, slot, position);
+    if (first == '[') return list(p, slot, position);
+    const bool is_true = starts_with(p, "true");
+    if (is_true | starts_with(p, "false")) {  // NOLINT: which of the two is a coin toss
+      if (!show(slot, bit(Trait::kBool), p)) return nullptr;
+      slot.lane(Trait::kBool).push(position, is_true ? 1 : 0);
+      return p + (is_true ? 4 : 5);
+    }
+  }
+  return unusual_value(p, slot, position);
+}
+
+const char* Shredder::unusual_value(const char* p, Slot& slot, uint32_t position) {
+  // A predicted key may be followed by more whitespace than it was before.
+  if (is_space(*p)) return value(skip_space(p), slot, position);
+  if (slot.mode == Slot::Mode::kSkip) {
+    return show(slot, bit(Trait::kSkipped), p) ? lexer_.skip_value(p, slot.depth) : nullptr;
+  }
+  if (*p == 'n') return show(slot, slot.null_traits, p) ? lexer_.literal(p, "null") : nullptr;
+  if (slot.mode == Slot::Mode::kJsonText) return json_text(p, slot, position);
+  if (!lexer_.is_bytes(p)) return number(p, slot, position);
+
+  // Declared bytes share one lane with the strings that they also accept.
+  const Trait trait = slot.dtype == DType::kBytes ? Trait::kString : Trait::kBytes;
+  if (!show(slot, bit(trait), p)) return nullptr;
+  p = lexer_.bytes(p, slot.lane(trait).text());
+  if (p != nullptr) slot.lane(trait).push_text(position);
+  return p;
+}
+
+const char* Shredder::json_text(const char* p, Slot& slot, uint32_t position) {
+  const char* const end = lexer_.skip_value(p, slot.depth);
+  if (end == nullptr || !show(slot, bit(Trait::kString), p)) return nullptr;
+  Lane& lane = slot.lane(Trait::kString);
+  while (p < end) {
+    if (lexer_.is_bytes(p)) return fail_misfit(slot, p, "bytes");
+    const char* const token_end = *p == '"' ? find_string_end(p, end) : p + 1;
+    lane.text().append({p, token_end});
+    p = skip_space(token_end);
+  }
+  lane.push_text(position);
+  return end;
+}
+
+const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
+  if (!show(slot, bit(Trait::kObject), p)) return nullptr;
+  Lane& objects = slot.lane(Trait::kObject);
+  const uint32_t index = objects.size();
+  objects.push(position, 0);
+  const uint64_t serial = ++object_count_;
+
+  KeyPredictor* predictor = &slot.members->first;
+  while (true) {
+    Slot* field = nullptr;
+    if (const KeyPredictor::Guess* const guess = predictor->match(p)) [[likely]] {
+      p += guess->length;
+      field = guess->field;
+    } else {
+      Slot* found = nullptr;  // not `field` itself, which then could not stay in a register
+      p = unpredicted_member(p, slot, *predictor, found);
+      field = found;
+    }
+    if (field == nullptr) return p;
+    if (field->last_object == serial) [[unlikely]] {
+      return lexer_.fail(Failure::Kind::kDuplicateKey, p, {});
+    }
+    field->last_object = serial;
+    p = value(p, *field, index);
+    if (p == nullptr) return nullptr;
+    predictor = &field->next;
+  }
+}
+
+// Reads up to the next value that has a slot. Leaves `field` null at the '}', and on failure.
+const char* Shredder::unpredicted_member(const char* p, Slot& slot, KeyPredictor& predictor,
+                                         Slot*& field) {
+  const char* const start = p;
+  Lexer::Member member;
+  for (bool is_next = true;; is_next = false) {
+    p = lexer_.next_member(p, is_next && &predictor == &slot.members->first, member);
+    if (p == nullptr) return nullptr;
+    if (!member.is_closed) field = slot.members->fields.find(member.key);
+    if (!member.is_closed && field == nullptr) {
+      auto added = std::make_unique<Slot>(slot, member.key);
+      const bool is_key_only =
+          added->rule == nullptr && (added->mode == Slot::Mode::kSkip || *p == 'n');
+      if (is_key_only && slot_count_ >= kMaxSlotsForKeysOnly) {
+        p = lexer_.skip_value(p, added->depth);
+        if (p == nullptr) return nullptr;
+        continue;
+      }
+      field = &slot.members->fields.add(std::move(added));
+      ++slot_count_;
+    }
+    if (is_next) predictor.learn(start, p, field);
+    return p;
+  }
+}
+
+const char* Shredder::list(const char* p, Slot& slot, uint32_t position) {
+  if (!show(slot, bit(Trait::kList), p)) return nullptr;
+  Lane& lists = slot.lane(Trait::kList);
+  Slot& elements = *slot.elements;
+  uint32_t index = lists.total();
+  p = skip_space(p + 1);
+  for (bool more = *p != ']'; more;) {
+    p = value(p, elements, index++);
+    if (p == nullptr) return nullptr;
+    if (*p != ',') p = skip_space(p);
+    more = *p == ',';
+    if (more) p = p[1] > ' ' ? p + 1 : skip_space(p + 1);
+  }
+  if (*p != ']') return lexer_.fail_expecting(p, "',' or ']'");
+  lists.push(position, index);
+  return p + 1;
+}
+
+bool Shredder::show_first(Slot& slot, Traits traits, const char* at) {
+  if (const Traits refused = traits & slot.refused; refused != 0) {
+    fail_misfit(slot, at, describe(static_cast<Trait>(std::countr_zero(refused))));
+    return false;
+  }
+  if ((traits & (bit(Trait::kObject) | bit(Trait::kList))) != 0 && slot.depth >= kMaxNesting) {
+    lexer_.fail_too_deep(at);
+    return false;
+  }
+  for (Traits fresh = traits & ~slot.seen; fresh != 0; fresh &= fresh - 1) {
+    const auto trait = static_cast<Trait>(std::countr_zero(fresh));
+    if (index_of(trait) < kLaneCount && !slot.lanes[index_of(trait)]) {
+      slot.lanes[index_of(trait)] = std::make_unique<Lane>();
+      if (trait == Trait::kObject) slot.members = std::make_unique<Slot::Members>();
+      if (trait == Trait::kList) slot.elements = std::make_unique<Slot>(slot, std::nullopt);
+    }
+    sightings_.push_back({&slot, trait, at});
+    const bool was_live = is_field_with_values(slot);
+    slot.seen |= bit(trait);
+    if (is_field_with_values(slot) && !was_live && ++live_field_count_ > kMaxFields) {
+      lexer_.fail(Failure::Kind::kLimit, at, too_many_fields());
+      return false;
+    }
+  }
+  return true;
+}
+
+const char* Shredder::fail_misfit(const Slot& slot, const char* at, std::string_view found) {
+  const bool is_too_deep = *at == '[' && slot.list_depth == slot.rule->declared->list_depth;
+  return lexer_.fail(
+      Failure::Kind::kMisfit, at,
+      format("{}{} is declared as {}, but is {}{}", slot.is_element ? "an element of " : "",
+             path_to_text(slot.path()), describe_declaration(slot), found,
+             is_too_deep ? format(" (its listDepth is {})", slot.list_depth) : ""));
+}
+
+Shredder::Mark Shredder::mark() const noexcept {
+  return {records_->seen == 0 ? 0 : records_->position_count(), sightings_.size()};
+}
+
+void Shredder::forget_last_sighting() noexcept {
+  const auto [slot, trait, at] = sightings_.back();
+  sightings_.pop_back();
+  const bool was_live = is_field_with_values(*slot);
+  slot->seen &= ~bit(trait);
+  if (was_live && !is_field_with_values(*slot)) --live_field_count_;
+  if (index_of(trait) < kLaneCount) slot->lane(trait).truncate(0);
+}
+
+void Shredder::roll_back(Mark mark) noexcept {
+  while (sightings_.size() > mark.sighting_count) forget_last_sighting();
+  for (const auto& [slot, trait, at] : sightings_) {
+    if (index_of(trait) >= kLaneCount) continue;
+    slot->lane(trait).truncate(slot->parent == nullptr ? mark.record_count
+                                                       : slot->position_count());
+  }
+}
+
+Fragment Shredder::take_fragment(FunctionRef<uint64_t(const char*)> line_of) {
+  Fragment fragment;
+  fragment.sightings.reserve(sightings_.size());
+  for (const Sighting& sighting : sightings_) sighting.slot->fragment_index = UINT32_MAX;
+  for (const auto& [slot, trait, at] : sightings_) {
+    if (slot->fragment_index == UINT32_MAX) {
+      slot->fragment_index = static_cast<uint32_t>(fragment.slots.size());
+      fragment.slots.push_back({slot->parent == nullptr ? 0 : slot->parent->fragment_index,
+                                slot->is_element ? std::nullopt : std::optional(slot->name)});
+    }
+    fragment.sightings.push_back({slot->fragment_index, trait, line_of(at)});
+    if (index_of(trait) < kLaneCount) {
+      fragment.sightings.back().piece = slot->lane(trait).to_piece(
+          trait, slot->dtype.value_or(natural_dtype(trait)), slot->position_count());
+    }
+  }
+  roll_back({});
+  // Where records bring keys of their own, the tree would only grow.
+  if (slot_count_ >= kMaxSlotsForKeysOnly) {
+    records_ = std::make_unique<Slot>(rules_);
+    slot_count_ = 0;
+  }
+  return fragment;
+}
+
+}  // namespace tensornest::json

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/simd.h"
+#include "formats/json/fragment.h"
+#include "formats/json/rules.h"
+
+// The shredder's working tree. It lasts from block to block, so that its buffers and what it has
+// learned of the key order stay warm.
+namespace tensornest::json {
+
+struct Slot;
+
+class Lane {
+ public:
+  uint32_t size() const noexcept { return size_; }
+  // For text and lists, whose words are running totals.
+  uint32_t total() const noexcept {
+    return size_ == 0 ? 0 : static_cast<uint32_t>(words_[size_ - 1]);
+  }
+  Buffer<char>& text() noexcept { return text_; }
+
+  void push(uint32_t position, uint64_t word) {
+    const uint32_t index = size_;
+    if (index == positions_.size()) [[unlikely]] {
+      grow();
+    }
+    positions_[index] = position;
+    words_[index] = word;
+    size_ = index + 1;
+  }
+  // Takes what was appended to text() as one value.
+  void push_text(uint32_t position) { push(position, text_.size()); }
+
+  // Forgets the values at `position` and after.
+  void truncate(uint32_t position) noexcept;
+  // A copy of the contents of the lane for `trait`, as `dtype`.
+  Piece to_piece(Trait trait, DType dtype, uint32_t position_count) const;
+
+ private:
+  void grow();
+
+  uint32_t size_ = 0;
+  Buffer<uint32_t> positions_;
+  Buffer<uint64_t> words_;
+  Buffer<char> text_;
+};
+
+// Guesses what follows a member's value, or the start of an object. A guess is the exact bytes up
+// to the next value, such as `, "price": `, so one comparison stands for the whitespace, the
+// comma, the key and its lookup.
+class KeyPredictor {
+ public:
+  struct Guess {
+    std::array<char, 2 * simd::kWidth> bytes{};
+    uint32_t ignored = 0;  // a bit for each byte past the length
+    uint32_t length = 0;
+    Slot* field = nullptr;  // null if the bytes close the object
+  };
+
+  [[gnu::always_inline]] const Guess* match(const char* p) const noexcept {
+    for (const Guess& guess : guesses_) {
+      const uint32_t same =
+          simd::equal(p, guess.bytes.data()) |
+          (simd::equal(p + simd::kWidth, guess.bytes.data() + simd::kWidth) << simd::kWidth);
+      if ((same | guess.ignored) == UINT32_MAX && guess.length != 0) return &guess;
+    }
+    return nullptr;
+  }
+
+  void learn(const char* begin, const char* end, Slot* field) noexcept {
+    const auto length = static_cast<uint32_t>(end - begin);
+    if (length > sizeof(Guess::bytes)) return;
+    Guess& guess = guesses_[oldest_];
+    oldest_ = (oldest_ + 1) % guesses_.size();
+    std::memcpy(guess.bytes.data(), begin, guess.bytes.size());
+    guess.ignored = static_cast<uint32_t>(UINT64_MAX << length);
+    guess.length = length;
+    guess.field = field;
+  }
+
+ private:
+  std::array<Guess, 2> guesses_;  // an optional field gives its neighbour two successors
+  uint32_t oldest_ = 0;
+};
+
+// The fields of an object by name. A hash table with bounded probing answers nearly always; the
+// map behind it keeps keys chosen to collide from making that quadratic.
+class FieldIndex {
+ public:
+  // `key` is followed by at least 8 readable bytes.
+  Slot* find(std::string_view key) const noexcept;
+  Slot& add(std::unique_ptr<Slot> field);
+
+ private:
+  void remember(Slot& field) noexcept;
+
+  std::map<std::string_view, std::unique_ptr<Slot>> by_name_;
+  std::vector<Slot*> table_;
+};
+
+struct Slot {
+  enum class Mode : uint8_t {
+    kShred,
+    kSkip,      // left out by `paths`
+    kJsonText,  // declared as JSON text
+  };
+  struct Members {
+    KeyPredictor first;
+    FieldIndex fields;
+  };
+
+  // The slot of the records.
+  explicit Slot(const Rule& records);
+  // The slot of a field or, with no name, of list elements.
+  Slot(Slot& owner, std::optional<std::string_view> field_name);
+
+  Lane& lane(Trait trait) noexcept { return *lanes[index_of(trait)]; }
+  uint32_t position_count() const noexcept;
+  Path path() const;
+
+  // Read for every value.
+  Traits seen = 0;  // since the last fragment; a lane exists for each that has one
+  Mode mode = Mode::kShred;
+  std::optional<DType> dtype;  // declared
+  uint64_t last_object = 0;    // the serial number of the last object that had this field
+  KeyPredictor next;
+  std::array<std::unique_ptr<Lane>, kLaneCount> lanes;
+  std::unique_ptr<Members> members;
+  std::unique_ptr<Slot> elements;
+  double lowest = 0;  // of a declared integer dtype
+  double highest = 0;
+
+  Slot* parent = nullptr;
+  bool is_element = false;
+  std::string name;
+  uint32_t name_hash = 0;
+  uint32_t depth = 0;       // the lists and objects around its values
+  uint32_t list_depth = 0;  // those of them that are lists of the same field
+  const Rule* rule = nullptr;
+  Traits refused = 0;
+  Traits null_traits = 0;  // what a null shows
+  uint32_t fragment_index = 0;
+};
+
+}  // namespace tensornest::json

@@ -1,0 +1,251 @@
+#include "prensor/dense.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "base/thread_pool.h"
+#include "tensor/convert.h"
+#include "tensor/take.h"
+
+namespace tensornest {
+namespace {
+
+using Records = std::optional<std::span<const uint32_t>>;
+
+// Elements [begin, end) of some level, bound for consecutive cells of that level's axis.
+struct Run {
+  uint32_t begin;
+  uint32_t end;
+  uint32_t cell;
+
+  uint32_t size() const noexcept { return end - begin; }
+};
+
+// Decides the size of each axis, and where each value goes.
+class Layout {
+ public:
+  Layout(const Leaf& leaf, const DenseOptions& options, Records records)
+      : leaf_(leaf), options_(options), records_(records) {
+    plan_levels();
+    const uint32_t count = records ? checked_size(records->size()) : leaf.record_count;
+    if (last_axis_ != nullptr) for_each_record_run(0, count, [&](Run run) { measure(0, run); });
+    shape_ = {count};
+    for (Level& level : levels_) {
+      if (!level.is_axis) continue;
+      level.size = std::max(level.size, std::min(leaf.steps[level.step].known_length, level.limit));
+      if (&level == last_axis_ && options.pad_to_multiple_of) {
+        const uint32_t multiple = *options.pad_to_multiple_of;
+        level.size = checked_mul(ceil_div(level.size, multiple), multiple);
+      }
+      shape_.push_back(level.size);
+    }
+  }
+
+  const Shape& shape() const noexcept { return shape_; }
+
+  // Calls `emit(run)` with the values of output rows [begin, end), in order.
+  template <class Emit>
+  void for_each_value_run(uint32_t begin, uint32_t end, const Emit& emit) const {
+    for_each_record_run(begin, end, [&](Run run) { place(0, run, emit); });
+  }
+
+ private:
+  struct Level {
+    const Partition* partition;
+    size_t step;
+    bool is_axis;
+    uint32_t limit = UINT32_MAX;  // the longest list that fits
+    uint32_t size = 0;
+  };
+
+  void plan_levels() {
+    size_t axis_count = 0;
+    for (size_t step = 0; step < leaf_.steps.size(); ++step) {
+      const Partition& partition = leaf_.steps[step].partition;
+      const bool is_axis = leaf_.steps[step].role == Leaf::Role::kList;
+      if (is_axis || partition.size() < partition.parent_count()) {
+        levels_.push_back({.partition = &partition, .step = step, .is_axis = is_axis});
+      }
+      axis_count += is_axis ? 1 : 0;
+    }
+    if (options_.shape && options_.shape->size() != axis_count) {
+      fail(Code::kInvalidArgument,
+           "shape has {} sizes, but {} has {} list axes (shape leaves out the record axis)",
+           options_.shape->size(), leaf_.name, axis_count);
+    }
+    size_t axis = 0;
+    for (Level& level : levels_) {
+      if (!level.is_axis) continue;
+      last_axis_ = &level;
+      if (options_.shape && (*options_.shape)[axis]) {
+        level.limit = level.size = *(*options_.shape)[axis];
+      }
+      ++axis;
+    }
+    if (options_.max_length || options_.pad_to_multiple_of) limit_last_axis();
+  }
+
+  void limit_last_axis() {
+    if (last_axis_ == nullptr) {
+      fail(Code::kInvalidArgument,
+           "{} is in no list, so maxLength and padToMultipleOf cannot apply", leaf_.name);
+    }
+    const uint32_t fixed = last_axis_->size;
+    const uint32_t max_length = options_.max_length.value_or(UINT32_MAX);
+    if (fixed > max_length || fixed % options_.pad_to_multiple_of.value_or(1) != 0) {
+      fail(Code::kInvalidArgument,
+           "shape fixes the last axis of {} at {}, which contradicts maxLength or padToMultipleOf",
+           leaf_.name, fixed);
+    }
+    last_axis_->limit = std::min(last_axis_->limit, max_length);
+  }
+
+  template <class Visit>
+  void for_each_record_run(uint32_t begin, uint32_t end, const Visit& visit) const {
+    if (!records_) {
+      visit(Run{begin, end, begin});
+      return;
+    }
+    for (uint32_t row = begin; row < end; ++row) {
+      visit(Run{(*records_)[row], (*records_)[row] + 1, row});
+    }
+  }
+
+  // The elements of `parent` that truncation keeps. The caller sets their cell.
+  Run kept(const Level& level, uint32_t parent) const {
+    Run run{level.partition->start(parent), level.partition->start(parent + 1), 0};
+    if (run.size() <= level.limit) return run;
+    if (!options_.truncate_side) fail_too_long(level, parent, run.size());
+    if (options_.truncate_side == Side::kLeft) {
+      run.begin = run.end - level.limit;
+    } else {
+      run.end = run.begin + level.limit;
+    }
+    return run;
+  }
+
+  [[noreturn]] void fail_too_long(const Level& level, uint32_t parent, uint32_t length) const {
+    const auto axis =
+        std::count_if(levels_.data(), &level + 1, [](const Level& outer) { return outer.is_axis; });
+    fail(Code::kInvalidArgument,
+         "{} has a list of {} on axis {} in record {}, but only {} fit; set truncateSide to cut it",
+         leaf_.name, length, axis, leaf_.record_of(level.step, parent), level.limit);
+  }
+
+  void measure(size_t depth, Run run) {
+    Level& level = levels_[depth];
+    if (!level.is_axis) {
+      measure(depth + 1, {level.partition->start(run.begin), level.partition->start(run.end), 0});
+      return;
+    }
+    for (uint32_t parent = run.begin; parent < run.end; ++parent) {
+      const Run elements = kept(level, parent);
+      level.size = std::max(level.size, elements.size());
+      if (&level != last_axis_) measure(depth + 1, elements);
+    }
+  }
+
+  template <class Emit>
+  void place(size_t depth, Run run, const Emit& emit) const {
+    if (depth == levels_.size()) {
+      emit(run);
+      return;
+    }
+    const Level& level = levels_[depth];
+    if (!level.is_axis) {
+      const Run present{level.partition->start(run.begin), level.partition->start(run.end),
+                        run.cell};
+      if (present.size() == 0) return;
+      if (present.size() == run.size()) {
+        place(depth + 1, present, emit);
+        return;
+      }
+    }
+    for (uint32_t i = 0; i < run.size(); ++i) {
+      Run elements = kept(level, run.begin + i);
+      if (elements.size() == 0) continue;
+      elements.cell = run.cell + i;
+      if (level.is_axis) {
+        elements.cell *= level.size;
+        if (options_.pad_side == Side::kLeft) elements.cell += level.size - elements.size();
+      }
+      place(depth + 1, elements, emit);
+    }
+  }
+
+  const Leaf& leaf_;
+  const DenseOptions& options_;
+  Records records_;
+  std::vector<Level> levels_;  // without the optional steps where nothing is absent
+  Level* last_axis_ = nullptr;
+  Shape shape_;
+};
+
+// Fills `values`, which has an element for each cell, with `fill` and then through `copy(run)`.
+template <class Copy>
+void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
+                 std::optional<Tensor>& mask, const Copy& copy) {
+  if (values.size() == 0) return;
+  const size_t rows = layout.shape()[0];
+  const size_t row_cells = values.size() / rows;
+  const size_t row_bytes = values.bytes().size() / rows;
+  char* const marks = mask ? mask->mutable_bytes().data() : nullptr;
+  parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
+    fill_with(values.mutable_bytes().subspan(begin * row_bytes, (end - begin) * row_bytes), fill);
+    if (marks != nullptr) std::memset(marks + (begin * row_cells), 0, (end - begin) * row_cells);
+    layout.for_each_value_run(begin, end, [&](Run run) {
+      copy(run);
+      if (marks != nullptr) std::memset(marks + run.cell, 1, run.size());
+    });
+  });
+}
+
+Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
+                   std::optional<Tensor>& mask) {
+  const Converter converter = converter_for(leaf, fill.dtype());
+  Tensor values(fill.dtype(), layout.shape());
+  const char* const source = leaf.values.bytes().data();
+  char* const target = values.mutable_bytes().data();
+  const size_t source_bytes = element_bytes(leaf.values.dtype());
+  const size_t target_bytes = element_bytes(fill.dtype());
+  write_cells(layout, fill, values, mask, [&](Run run) {
+    const size_t done = converter(source + (run.begin * source_bytes),
+                                  target + (run.cell * target_bytes), run.size());
+    if (done < run.size()) fail_misfit(leaf, run.begin + done, fill.dtype());
+  });
+  return values;
+}
+
+// For text, and for values with axes of their own: pads row numbers, then takes those rows.
+Tensor pad_rows(const Leaf& leaf, const Layout& layout, const Tensor& fill,
+                std::optional<Tensor>& mask) {
+  Tensor rows(DType::kUint32, layout.shape());
+  const std::span<uint32_t> cells = rows.mutable_values<uint32_t>();
+  write_cells(
+      layout, Tensor::vector(DType::kUint32, std::span(&kNoRow, 1)), rows, mask,
+      [&](Run run) { std::iota(&cells[run.cell], &cells[run.cell] + run.size(), run.begin); });
+  Shape shape = layout.shape();
+  shape.insert(shape.end(), leaf.values.shape().begin() + 1, leaf.values.shape().end());
+  return take_rows(values_as(leaf, fill.dtype()), cells, &fill).reshaped(std::move(shape));
+}
+
+}  // namespace
+
+Dense to_dense(const Leaf& leaf, const DenseOptions& options, Records records) {
+  const Layout layout(leaf, options, records);
+  const DType dtype = options.dtype.value_or(leaf.values.dtype());
+  const Tensor fill = fill_as(options.fill, dtype);
+  // A size past the limit is refused before the mask is allocated.
+  element_count(layout.shape(), is_text(dtype) ? sizeof(uint32_t) : element_bytes(dtype));
+
+  std::optional<Tensor> mask;
+  if (options.mask_dtype) mask.emplace(DType::kBool, layout.shape());
+  const bool is_numbers = !is_text(leaf.values.dtype()) && leaf.values.shape().size() == 1;
+  Tensor values = (is_numbers ? pad_numbers : pad_rows)(leaf, layout, fill, mask);
+  if (mask) mask = convert(*mask, *options.mask_dtype);
+  return {std::move(values), std::move(mask)};
+}
+
+}  // namespace tensornest

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "base/buffer.h"
+
+namespace tensornest {
+
+// Says which of a run of parents owns each of a run of elements, in order: parent p owns
+// [start(p), start(p + 1)). It serves for lists, optional values and nulls alike, and picks an
+// encoding that keeps its size proportional to the elements, however many parents are empty.
+// Immutable, and cheap to copy.
+class Partition {
+ public:
+  Partition() = default;
+
+  // Each parent owns one element.
+  static Partition identity(uint32_t count) { return {Encoding::kIdentity, count, count, {}}; }
+  // `offsets` starts at 0 and never decreases.
+  static Partition from_offsets(Buffer<uint32_t> offsets);
+  static Partition equal_lists(uint32_t count, uint32_t length);
+  // `parents` has each element's owner, below `parent_count`, and never decreases.
+  static Partition from_parents(std::span<const uint32_t> parents, uint32_t parent_count);
+  // The same for strictly increasing `parents`, which allows a smaller encoding.
+  static Partition from_present(std::span<const uint32_t> parents, uint32_t parent_count);
+
+  uint32_t parent_count() const noexcept { return parent_count_; }
+  uint32_t size() const noexcept { return size_; }
+  // True only if each parent owns one element. Lists that all have length 1 may say false.
+  bool is_identity() const noexcept { return encoding_ == Encoding::kIdentity; }
+
+  // The number of elements owned by parents before `parent`, which is at most parent_count().
+  uint32_t start(uint32_t parent) const noexcept {
+    if (encoding_ == Encoding::kOffsets) return words_[parent];
+    if (encoding_ == Encoding::kIdentity) return parent;
+    if (encoding_ == Encoding::kBitmap) {
+      const uint32_t* const pair = words_ + (size_t{2} * (parent / kBitsPerWord));
+      return pair[1] + std::popcount(pair[0] & ((1U << (parent % kBitsPerWord)) - 1));
+    }
+    return static_cast<uint32_t>(std::lower_bound(words_, words_ + size_, parent) - words_);
+  }
+
+  uint32_t parent_of(uint32_t element) const noexcept;
+  // Writes each element's owner plus `base`.
+  void write_parents(uint32_t base, uint32_t* out) const noexcept;
+  Buffer<uint32_t> parents() const;
+
+  // Maps this partition's parents to the elements of `inner`, whose parents are these elements.
+  Partition then(const Partition& inner) const;
+
+ private:
+  enum class Encoding : uint8_t {
+    kIdentity,  // no words
+    kOffsets,   // start(p) for each p up to parent_count
+    kBitmap,    // for every 32 parents: which are present, then how many were before them
+    kParents,   // each element's owner
+  };
+  static constexpr uint32_t kBitsPerWord = 32;
+
+  Partition(Encoding encoding, uint32_t parent_count, uint32_t size, Buffer<uint32_t> words);
+
+  Encoding encoding_ = Encoding::kIdentity;
+  uint32_t parent_count_ = 0;
+  uint32_t size_ = 0;
+  const uint32_t* words_ = nullptr;
+  std::shared_ptr<const Buffer<uint32_t>> storage_;
+};
+
+}  // namespace tensornest

@@ -1,0 +1,26 @@
+#include "prensor/path.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace tensornest {
+
+std::string path_to_text(std::span<const std::string> path) {
+  std::string text;
+  for (const std::string& step : path) {
+    if (!text.empty()) text += '.';
+    const bool is_plain = !step.empty() && step.find_first_of(".\"()[]") == std::string::npos;
+    text += is_plain ? step : quote(step);
+  }
+  return text;
+}
+
+void fail_unknown_path(const Path& path, std::span<const std::string> known,
+                       const std::string& advice) {
+  const std::string wanted = path_to_text(path);
+  fail(Code::kInvalidArgument, "unknown path {}; {}{}", wanted,
+       known.empty() ? "there are no fields" : "the nearest are " + list_nearest(wanted, known),
+       advice);
+}
+
+}  // namespace tensornest

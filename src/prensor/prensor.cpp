@@ -1,0 +1,82 @@
+#include "prensor/prensor.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace tensornest {
+namespace {
+
+Schema schema_of(const Fields& fields) {
+  Schema schema;
+  for (const auto& [name, column] : fields.entries()) {
+    schema.push_back({
+        .name = name,
+        .list_depth = static_cast<uint32_t>(column->lists.size()),
+        .dtype = column->values ? std::optional(column->values->dtype()) : std::nullopt,
+        .is_json = !column->json_reason.empty(),
+        .has_fields = column->kind == Column::Kind::kObject,
+        .fields = schema_of(column->fields),
+    });
+  }
+  return schema;
+}
+
+void collect_paths(const Fields& fields, Path& prefix, std::vector<std::string>& paths) {
+  for (const auto& [name, column] : fields.entries()) {
+    prefix.push_back(name);
+    paths.push_back(path_to_text(prefix));
+    collect_paths(column->fields, prefix, paths);
+    prefix.pop_back();
+  }
+}
+
+}  // namespace
+
+Fields::Fields(std::vector<Entry> entries)
+    : entries_(std::move(entries)), by_name_(entries_.size()) {
+  std::iota(by_name_.begin(), by_name_.end(), 0U);
+  std::ranges::sort(by_name_, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
+}
+
+const Column* Fields::find(std::string_view name) const noexcept {
+  const auto name_of = [&](uint32_t i) { return std::string_view(entries_[i].name); };
+  const auto found = std::ranges::lower_bound(by_name_, name, {}, name_of);
+  return found != by_name_.end() && name_of(*found) == name ? entries_[*found].column.get()
+                                                            : nullptr;
+}
+
+Schema Prensor::schema() const { return schema_of(fields_); }
+
+Path Prensor::resolve(const PathQuery& query) const {
+  if (query.root_name && fields_.find(*query.root_name) != nullptr) return {*query.root_name};
+  return query.steps;
+}
+
+bool Prensor::has(const Path& path) const noexcept {
+  const Fields* fields = &fields_;
+  for (const std::string& step : path) {
+    const Column* const column = fields->find(step);
+    if (column == nullptr) return false;
+    fields = &column->fields;
+  }
+  return true;
+}
+
+std::vector<const Column*> Prensor::columns_along(const Path& path) const {
+  if (path.empty()) fail(Code::kInvalidArgument, "the path is empty; it must name a field");
+  std::vector<const Column*> columns;
+  for (const std::string& step : path) {
+    const Column* const column = (columns.empty() ? fields_ : columns.back()->fields).find(step);
+    if (column == nullptr) {
+      Path prefix;
+      std::vector<std::string> known;
+      collect_paths(fields_, prefix, known);
+      fail_unknown_path(path, known);
+    }
+    columns.push_back(column);
+  }
+  return columns;
+}
+
+}  // namespace tensornest

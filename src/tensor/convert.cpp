@@ -1,0 +1,105 @@
+#include "tensor/convert.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+namespace tensornest {
+namespace {
+
+constexpr size_t kBlock = 256;
+
+template <class T>
+using Wide = std::conditional_t<std::is_same_v<T, uint64_t>, uint64_t,
+                                std::conditional_t<std::is_integral_v<T>, int64_t, double>>;
+
+// Whether `value` lies in the range of the integer type `To`.
+template <class To, class From>
+bool in_range(From value) noexcept {
+  constexpr auto kMin = std::numeric_limits<To>::min();
+  constexpr auto kMax = std::numeric_limits<To>::max();
+  if constexpr (std::is_same_v<From, double>) {
+    // For 64 bits, kMax rounds up to the power of two that is wanted, and adding 1 leaves it so.
+    return value >= static_cast<double>(kMin) && value < static_cast<double>(kMax) + 1;
+  } else {
+    return std::cmp_greater_equal(value, +kMin) && std::cmp_less_equal(value, +kMax);
+  }
+}
+
+// The loop has no early exit, so that it vectorises.
+template <class From, class To>
+bool convert_all(const void* source, void* target, size_t count) noexcept {
+  const auto* const from = static_cast<const From*>(source);
+  auto* const to = static_cast<To*>(target);
+  bool fits = true;
+  for (size_t i = 0; i < count; ++i) {
+    const From value = from[i];
+    if constexpr (std::is_same_v<To, Float16>) {
+      to[i] = Float16(static_cast<double>(value));
+    } else if constexpr (std::is_floating_point_v<To> || std::is_same_v<To, Wide<From>>) {
+      to[i] = static_cast<To>(value);
+    } else if constexpr (std::is_same_v<From, double>) {
+      const To whole = static_cast<To>(in_range<To>(value) ? value : 0);
+      fits &= static_cast<double>(whole) == value;
+      to[i] = whole;
+    } else {
+      fits &= in_range<To>(value);
+      to[i] = static_cast<To>(value);
+    }
+  }
+  return fits;
+}
+
+}  // namespace
+
+Converter::Converter(DType from, DType to)
+    : source_bytes_(element_bytes(from)), target_bytes_(element_bytes(to)) {
+  if (from == to) return;
+  visit_dtype(from, [&]<class From>(From) {
+    if constexpr (!std::is_same_v<From, Wide<From>>) widen_ = convert_all<From, Wide<From>>;
+    visit_dtype(to, [&]<class To>(To) {
+      if constexpr (!std::is_same_v<To, Wide<From>>) narrow_ = convert_all<Wide<From>, To>;
+    });
+  });
+}
+
+bool Converter::convert_block(const void* source, void* target, size_t count) const noexcept {
+  if (widen_ == nullptr) return narrow_(source, target, count);
+  if (narrow_ == nullptr) return widen_(source, target, count);
+  alignas(uint64_t) std::array<std::byte, kBlock * sizeof(uint64_t)> wide;
+  return widen_(source, wide.data(), count) && narrow_(wide.data(), target, count);
+}
+
+size_t Converter::operator()(const void* source, void* target, size_t count) const noexcept {
+  if (widen_ == nullptr && narrow_ == nullptr) {
+    std::memcpy(target, source, count * source_bytes_);
+    return count;
+  }
+  const auto convert_range = [&](size_t begin, size_t size) {
+    return convert_block(static_cast<const char*>(source) + (begin * source_bytes_),
+                         static_cast<char*>(target) + (begin * target_bytes_), size);
+  };
+  for (size_t begin = 0; begin < count; begin += kBlock) {
+    if (convert_range(begin, std::min(kBlock, count - begin))) continue;
+    while (convert_range(begin, 1)) ++begin;
+    return begin;
+  }
+  return count;
+}
+
+Tensor convert(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  const Converter converter(tensor.dtype(), dtype);
+  Tensor result(dtype, tensor.shape());
+  const size_t done =
+      converter(tensor.bytes().data(), result.mutable_bytes().data(), result.size());
+  if (done < result.size()) {
+    fail(Code::kInvalidArgument, "{} at index {} does not fit {}", element_to_text(tensor, done),
+         done, dtype);
+  }
+  return result;
+}
+
+}  // namespace tensornest

@@ -1,0 +1,72 @@
+#include "tensor/take.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/thread_pool.h"
+
+namespace tensornest {
+namespace {
+
+// `kRowBytes` is 0 for any width; the fixed ones compile to one load and one store.
+template <size_t kRowBytes>
+void copy_rows(const char* source, std::span<const uint32_t> rows, size_t row_bytes,
+               char* target) noexcept {
+  const size_t width = kRowBytes == 0 ? row_bytes : kRowBytes;
+  for (const uint32_t row : rows) {
+    if (row != kNoRow) std::memcpy(target, source + (row * width), width);
+    target += width;
+  }
+}
+
+auto row_copier(size_t row_bytes) {
+  if (row_bytes == 1) return copy_rows<1>;
+  if (row_bytes == 4) return copy_rows<4>;
+  return row_bytes == 8 ? copy_rows<8> : copy_rows<0>;
+}
+
+}  // namespace
+
+void fill_with(std::span<char> target, const Tensor& scalar) noexcept {
+  const std::span<const char> element = scalar.bytes();
+  if (target.empty()) return;
+  if (std::ranges::count(element, element[0]) == std::ssize(element)) {
+    std::memset(target.data(), element[0], target.size());
+    return;
+  }
+  std::ranges::copy(element, target.begin());
+  for (size_t done = element.size(); done < target.size();) {
+    const size_t more = std::min(done, target.size() - done);
+    std::memcpy(target.data() + done, target.data(), more);
+    done += more;
+  }
+}
+
+Tensor take_rows(const Tensor& source, std::span<const uint32_t> rows, const Tensor* fill) {
+  Shape shape = source.shape();
+  shape[0] = 1;
+  const size_t row_size = element_count(shape);
+  shape[0] = checked_size(rows.size());
+
+  if (is_text(source.dtype())) {
+    const std::string_view missing = fill != nullptr ? fill->text(0) : "";
+    return make_text_tensor(source.dtype(), shape, [&](size_t i) {
+      const uint32_t row = rows[i / row_size];
+      return row == kNoRow ? missing : source.text((row * row_size) + (i % row_size));
+    });
+  }
+
+  Tensor result(source.dtype(), std::move(shape));
+  if (std::ranges::find(rows, kNoRow) != rows.end()) {
+    fill_with(result.mutable_bytes(), fill != nullptr ? *fill : Tensor::zeros(source.dtype(), {}));
+  }
+  const size_t row_bytes = row_size * element_bytes(source.dtype());
+  parallel_ranges(rows.size(), result.bytes().size(), [&](size_t begin, size_t end) {
+    row_copier(row_bytes)(source.bytes().data(), rows.subspan(begin, end - begin), row_bytes,
+                          result.mutable_bytes().data() + (begin * row_bytes));
+  });
+  return result;
+}
+
+}  // namespace tensornest

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "base/buffer.h"
+#include "tensor/dtype.h"
+#include "tensor/shape.h"
+
+namespace tensornest {
+
+// An immutable value over a shared buffer: copies are cheap. Only the code that has just made a
+// tensor writes to it, through the `mutable_` accessors, before anyone else sees it.
+class Tensor {
+ public:
+  // The elements are uninitialised. For text, so are the offsets, and `text_bytes` is their total.
+  Tensor(DType dtype, Shape shape, size_t text_bytes = 0);
+
+  template <class T>
+  static Tensor vector(DType dtype, std::span<const T> values) {
+    Tensor tensor(dtype, {checked_size(values.size())});
+    std::ranges::copy(values, tensor.mutable_values<T>().begin());
+    return tensor;
+  }
+  // Zero, false or empty text.
+  static Tensor zeros(DType dtype, Shape shape);
+
+  DType dtype() const noexcept { return dtype_; }
+  const Shape& shape() const noexcept { return shape_; }
+  size_t size() const noexcept { return size_; }
+
+  std::span<const char> bytes() const noexcept { return storage_->bytes; }
+  std::span<char> mutable_bytes() noexcept { return storage_->bytes; }
+
+  template <class T>
+  std::span<const T> values() const noexcept {
+    return {reinterpret_cast<const T*>(storage_->bytes.data()), size_};
+  }
+  template <class T>
+  std::span<T> mutable_values() noexcept {
+    return {reinterpret_cast<T*>(storage_->bytes.data()), size_};
+  }
+
+  // Text element i is bytes [offsets[i], offsets[i + 1]). The first offset is 0.
+  std::span<const uint32_t> offsets() const noexcept { return storage_->offsets; }
+  std::span<uint32_t> mutable_offsets() noexcept { return storage_->offsets; }
+  std::string_view text(size_t i) const noexcept {
+    return {bytes().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
+  }
+
+  // Shares the buffer. `shape` has as many elements as this tensor.
+  Tensor reshaped(Shape shape) const;
+
+ private:
+  struct Storage {
+    Buffer<char> bytes;
+    Buffer<uint32_t> offsets;
+  };
+
+  DType dtype_;
+  uint32_t size_;
+  Shape shape_;
+  std::shared_ptr<Storage> storage_;
+};
+
+// A text tensor whose element i is `text_at(i)`, which is called twice for each.
+template <class TextAt>
+Tensor make_text_tensor(DType dtype, const Shape& shape, TextAt text_at) {
+  const size_t count = element_count(shape, sizeof(uint32_t));
+  uint64_t total = 0;
+  for (size_t i = 0; i < count; ++i) total += std::string_view(text_at(i)).size();
+  Tensor tensor(dtype, shape, checked_size(total));
+  const std::span<uint32_t> offsets = tensor.mutable_offsets();
+  offsets[0] = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const std::string_view text = text_at(i);
+    std::ranges::copy(text, tensor.mutable_bytes().data() + offsets[i]);
+    offsets[i + 1] = offsets[i] + static_cast<uint32_t>(text.size());
+  }
+  return tensor;
+}
+
+// One element, for messages.
+std::string element_to_text(const Tensor& tensor, size_t index);
+
+}  // namespace tensornest
