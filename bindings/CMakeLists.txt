@@ -1,0 +1,38 @@
+option(TENSORNEST_PROFILE "Keep function names in the .wasm, for profilers" OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(tensornest_bindings OBJECT ${sources})
+target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
+
+set(link_options
+    -lembind
+    -sMODULARIZE
+    -sEXPORT_ES6
+    -sFILESYSTEM=0
+    -sAUTO_NATIVE_LIBRARIES=0 # or a first link builds OpenGL and OpenAL
+    -sALLOW_MEMORY_GROWTH
+    -sMAXIMUM_MEMORY=4GB
+    -sSTACK_SIZE=1MB # parsers recurse to the nesting limit
+    -sDYNAMIC_EXECUTION=0 # no eval, for strict CSP
+    -sEMBIND_AOT # a call takes 30 ns instead of 160
+    -sEXPORTED_RUNTIME_METHODS=wasmMemory)
+if(TENSORNEST_PROFILE)
+  list(APPEND link_options --profiling-funcs)
+endif()
+
+if(TENSORNEST_THREADS)
+  set(build threaded)
+  # Workers start with the module, because a browser's main thread cannot wait for one later.
+  list(APPEND link_options -sPTHREAD_POOL_SIZE=Module.workerCount -Wno-pthreads-mem-growth)
+else()
+  set(build single)
+endif()
+
+# Node's glue has a top-level await and imports that bundlers reject, so each host gets its own.
+foreach(host node web)
+  add_executable(${build}-${host} $<TARGET_OBJECTS:tensornest_bindings>)
+  target_link_libraries(${build}-${host} PRIVATE tensornest_core)
+  target_link_options(${build}-${host} PRIVATE ${link_options})
+endforeach()
+target_link_options(${build}-node PRIVATE -sENVIRONMENT=node --emit-tsd ${build}-node.d.ts)
+target_link_options(${build}-web PRIVATE -sENVIRONMENT=web,worker)

@@ -1,0 +1,49 @@
+#include <emscripten/bind.h>
+
+#include <memory>
+
+#include "codec.h"
+#include "endpoint.h"
+#include "formats/json/reader.h"
+
+namespace tensornest::bindings {
+namespace {
+
+std::unique_ptr<json::Reader> open() {
+  Request& in = request();
+  return std::make_unique<json::Reader>(json::Options{
+      .schema = read_schema(in),
+      .paths = in.optional([](Request& paths) { return paths.list(read_path_query); }),
+      .root = in.optional(read_path_query),
+      .skip_errors = in.flag(),
+      .from_objects = in.flag()});
+}
+
+void reserve(json::Reader& self, size_t available, size_t phase) {
+  const std::span<char> room = self.reserve(available, phase);
+  reply().put_address(room.data());
+  reply().put(room.size());
+}
+
+void commit(json::Reader& self, size_t count) { self.commit(count); }
+
+uint32_t record_count(const json::Reader& self) { return self.record_count(); }
+
+std::unique_ptr<Prensor> finish(json::Reader& self) {
+  json::Result result = self.finish();
+  reply().put(result.warnings);
+  return std::make_unique<Prensor>(std::move(result.prensor));
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(json) {
+  emscripten::class_<json::Reader>("JsonReader")
+      .function("reserve", endpoint<reserve>)
+      .function("commit", endpoint<commit>)
+      .function("recordCount", &record_count)
+      .function("finish", endpoint<finish>);
+  emscripten::function("openJsonReader", endpoint<open>);
+}
+
+}  // namespace tensornest::bindings

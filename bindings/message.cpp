@@ -1,0 +1,86 @@
+#include "message.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tensornest::bindings {
+namespace {
+
+// What a message keeps between calls: enough for an error, and for most calls.
+constexpr size_t kKeptWords = 4096;
+
+}  // namespace
+
+uint32_t* Request::begin(size_t word_count) {
+  clear();
+  uint32_t* const words = words_.reserve_more(word_count);
+  words_.advance(word_count);
+  return words;
+}
+
+Tensor& Request::stage(DType dtype, uint32_t size, size_t text_bytes) {
+  return staged_.emplace_back(dtype, Shape{size}, text_bytes);
+}
+
+void Request::clear() noexcept {
+  if (words_.capacity() > kKeptWords) words_ = {};
+  words_.truncate(0);
+  staged_.clear();
+  next_word_ = next_staged_ = 0;
+}
+
+uint64_t Request::uint64() noexcept {
+  const uint64_t low = word();
+  return low | (uint64_t{word()} << 32);
+}
+
+std::string Request::string() {
+  const size_t length = word();
+  const auto* const text = reinterpret_cast<const char*>(words_.data() + next_word_);
+  next_word_ += ceil_div(length, sizeof(uint32_t));
+  return {text, length};
+}
+
+Tensor Request::tensor() {
+  Tensor& staged = staged_[next_staged_++];
+  // A user's Uint8Array may hold any byte, and a C++ bool may not.
+  if (staged.dtype() == DType::kBool) {
+    for (uint8_t& byte : staged.mutable_values<uint8_t>()) byte = byte != 0 ? 1 : 0;
+  }
+  return staged.reshaped(list(&Request::word));
+}
+
+void Reply::clear() {
+  tensors_.clear();
+  words_.truncate(0);
+  if (words_.capacity() != kKeptWords) words_.set_capacity(kKeptWords);
+  put(0U);
+}
+
+void Reply::set_error(Code code, std::string_view message) noexcept {
+  words_.truncate(0);
+  put(static_cast<uint32_t>(code) + 1);
+  put(message.substr(0, (kKeptWords - 2) * sizeof(uint32_t)));
+}
+
+void Reply::put(std::string_view text) {
+  put(text.size());
+  const size_t count = ceil_div(text.size(), sizeof(uint32_t));
+  std::ranges::copy(text, reinterpret_cast<char*>(words_.reserve_more(count)));
+  words_.advance(count);
+}
+
+void Reply::put(const Tensor& tensor) {
+  tensors_.push_back(tensor);
+  put(tensor.shape());
+  put(static_cast<uint32_t>(tensor.dtype()));
+  put_address(tensor.bytes().data());
+  put_address(tensor.offsets().data());
+}
+
+void Reply::put_uint64(uint64_t value) {
+  put(static_cast<uint32_t>(value));
+  put(static_cast<uint32_t>(value >> 32));
+}
+
+}  // namespace tensornest::bindings

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/buffer.h"
+#include "tensor/tensor.h"
+
+// Arguments and results cross as one run of 32-bit words each, since walking JS objects through
+// Embind costs a crossing for every property. npm/src/runtime/request.ts and reply.ts are the
+// other ends. Only this project's TypeScript writes requests, so their structure is trusted.
+//
+//   string    its length in bytes, then UTF-8 padded to whole words
+//   optional  0, or 1 and the value
+//   list      its length, then the items
+//   tensor    its shape as a list; a request's elements were staged, in the same order, and a
+//             reply adds the dtype and the addresses of its bytes and its offsets
+namespace tensornest::bindings {
+
+class Request {
+ public:
+  // Starts a call. Returns where JS writes the words.
+  uint32_t* begin(size_t word_count);
+  // Adds a vector whose elements JS writes.
+  Tensor& stage(DType dtype, uint32_t size, size_t text_bytes);
+  void clear() noexcept;
+
+  uint32_t word() noexcept { return words_[next_word_++]; }
+  bool flag() noexcept { return word() != 0; }
+  uint64_t uint64() noexcept;
+  template <class Enum>
+  Enum choice() noexcept {
+    return static_cast<Enum>(word());
+  }
+  std::string string();
+  Tensor tensor();
+
+  // `read` is a member function, or a function of the request.
+  template <class Read>
+  auto optional(Read read) {
+    using Value = std::invoke_result_t<Read, Request&>;
+    return flag() ? std::optional<Value>(std::invoke(read, *this)) : std::nullopt;
+  }
+  template <class Read>
+  auto list(Read read) {
+    std::vector<std::invoke_result_t<Read, Request&>> items;
+    for (uint32_t left = word(); left > 0; --left) items.push_back(std::invoke(read, *this));
+    return items;
+  }
+
+ private:
+  Buffer<uint32_t> words_;
+  size_t next_word_ = 0;
+  std::vector<Tensor> staged_;
+  size_t next_staged_ = 0;
+};
+
+// Its first word is 0, or for an error its code plus 1, followed by the message.
+class Reply {
+ public:
+  Reply() { clear(); }
+  const uint32_t* data() const noexcept { return words_.data(); }
+  // Frees the tensors, which JS has copied by now.
+  void clear();
+  // Allocates nothing, since the error may be that memory has run out.
+  void set_error(Code code, std::string_view message) noexcept;
+
+  void put(uint32_t word) { words_.push_back(word); }
+  void put(std::string_view text);
+  void put(const Tensor& tensor);
+  void put_uint64(uint64_t value);
+  void put_address(const void* address) { put(reinterpret_cast<uintptr_t>(address)); }
+
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
+  template <class T>
+  void put(const std::vector<T>& items) {
+    put(items.size());
+    for (const T& item : items) put(item);
+  }
+
+ private:
+  Buffer<uint32_t> words_;
+  std::vector<Tensor> tensors_;
+};
+
+}  // namespace tensornest::bindings

@@ -1,0 +1,25 @@
+// Everything public but `init`, which each host's entry adds. An export here is a promise.
+export { TensorNestError, type ErrorCode } from "./base/error.js";
+export { Dataset, type Index } from "./dataset/dataset.js";
+export type { ElementOf, Feature, Features } from "./dataset/features.js";
+export type { ByteStream, JSONOptions, JSONStreamOptions, Progress } from "./formats/json.js";
+export * as nest from "./nest/nest.js";
+export type { MapLeaves, LeafOf } from "./nest/types.js";
+export type { Node, NodeInput } from "./prensor/node.js";
+export { Path, type PathLike } from "./prensor/path.js";
+export { Prensor } from "./prensor/prensor.js";
+export type { RecordObject, RecordValue } from "./prensor/records.js";
+export type { FieldSchema, Schema } from "./prensor/schema.js";
+export {
+  memoryStats,
+  type InitOptions,
+  type MemoryStats,
+  type RuntimeInfo,
+} from "./runtime/init.js";
+export { full, ones, range, tensor, zeros } from "./tensor/create.js";
+export type { Dense, DenseOptions } from "./tensor/dense.js";
+export type { DataOf, DType, Scalar, ScalarOf } from "./tensor/dtype.js";
+export type { TensorInput, TensorLike } from "./tensor/input.js";
+export { RaggedTensor } from "./tensor/ragged.js";
+export { SparseTensor } from "./tensor/sparse.js";
+export { Tensor, type NestedArray } from "./tensor/tensor.js";

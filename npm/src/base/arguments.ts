@@ -1,0 +1,49 @@
+import { fail, invalid } from "./error.js";
+import { MAX_SIZE } from "./limits.js";
+import { describe, isArray } from "./objects.js";
+
+export function expected(name: string, what: string, value: unknown): never {
+  invalid(`${name} must be ${what}, got ${describe(value)}`);
+}
+
+/** Refuses unknown keys, because a misspelt option would otherwise be ignored in silence. */
+export function checkOptions<T extends object>(
+  options: T,
+  known: readonly (keyof T & string)[],
+  name = "options",
+): void {
+  const given: unknown = options;
+  if (typeof given !== "object" || given === null || isArray(given)) {
+    expected(name, "an object", given);
+  }
+  for (const key of Object.keys(options)) {
+    if (!(known as readonly string[]).includes(key)) {
+      invalid(`${name} has the unknown key ${describe(key)}; it takes ${known.join(", ")}`);
+    }
+  }
+}
+
+/** A count that fits the core's 32 bits. */
+export function checkSize(value: unknown, name: string, least = 0): number {
+  if (typeof value !== "number" || !Number.isInteger(value) || value < least) {
+    expected(name, `an integer of at least ${least}`, value);
+  }
+  if (value > MAX_SIZE) {
+    fail("RESOURCE_EXHAUSTED", `${name} is ${value}, past the 4 GiB limit of the heap`);
+  }
+  return value;
+}
+
+export function checkBoolean(value: unknown, name: string): boolean {
+  return typeof value === "boolean" ? value : expected(name, "true or false", value);
+}
+
+export function checkArray(value: unknown, name: string): readonly unknown[] {
+  return isArray(value) ? value : expected(name, "an array", value);
+}
+
+/** Returns the position of `value` among `choices`. */
+export function checkChoice(value: unknown, choices: readonly string[], name: string): number {
+  const index = choices.indexOf(value as string);
+  return index >= 0 ? index : expected(name, `one of ${choices.map(describe).join(", ")}`, value);
+}

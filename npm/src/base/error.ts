@@ -1,0 +1,63 @@
+/** In the order of the core's `Code`. */
+export const ERROR_CODES = [
+  "INVALID_ARGUMENT",
+  "OUT_OF_RANGE",
+  "FAILED_PRECONDITION",
+  "DATA_LOSS",
+  "RESOURCE_EXHAUSTED",
+  "UNIMPLEMENTED",
+] as const;
+
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+/** The library's only error. Its message names the call, the place and the cause. */
+export class TensorNestError extends Error {
+  override readonly name = "TensorNestError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+// Errors on their way up to the public call that will name them.
+const unnamed = new WeakSet<object>();
+
+export function fail(code: ErrorCode, message: string): never {
+  const error = new TensorNestError(code, message);
+  unnamed.add(error);
+  throw error;
+}
+
+export function invalid(message: string): never {
+  fail("INVALID_ARGUMENT", message);
+}
+
+/** Puts the name of a call before an error from `fail`. A user's own errors pass unchanged. */
+export function nameError(call: string, error: unknown): unknown {
+  return error instanceof TensorNestError && unnamed.has(error)
+    ? new TensorNestError(error.code, `${call}: ${error.message}`)
+    : error;
+}
+
+/** Runs the body of a public call. */
+export function inCall<T>(call: string, body: () => T): T {
+  try {
+    return body();
+  } catch (error) {
+    throw nameError(call, error);
+  }
+}
+
+/** Puts a place, such as an option or a feature, before an error from `fail`. */
+export function inPlace<T>(place: string, body: () => T): T {
+  try {
+    return body();
+  } catch (error) {
+    if (error instanceof TensorNestError && unnamed.has(error)) {
+      fail(error.code, `${place}: ${error.message}`);
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,91 @@
+import { checkChoice, checkOptions, expected } from "../base/arguments.js";
+import { inPlace, invalid } from "../base/error.js";
+import { describe, isPlainObject, setField } from "../base/objects.js";
+import { FORMS, writeFeature, type Form } from "../prensor/feature.js";
+import type { PathLike } from "../prensor/path.js";
+import type { Reply } from "../runtime/reply.js";
+import { Request } from "../runtime/request.js";
+import { PADDING_KEYS, type PaddingOptions } from "../tensor/dense.js";
+import { checkDType, isText, type DType, type NumericDType } from "../tensor/dtype.js";
+import { readRagged, type RaggedTensor } from "../tensor/ragged.js";
+import { readSparse, type SparseTensor } from "../tensor/sparse.js";
+import type { Tensor } from "../tensor/tensor.js";
+
+export interface Feature extends PaddingOptions {
+  path: PathLike;
+  /** The default is `"dense"`. `"ragged"` takes `dtype` and `fill`, and `"sparse"` takes `dtype`. */
+  as?: Form;
+  /** The name under which to add a dense feature's mask. */
+  mask?: string;
+  /** The default is `"bool"`. */
+  maskDtype?: NumericDType;
+}
+
+export type Features = Readonly<Record<string, PathLike | Feature>>;
+
+type DTypeOf<F> = F extends { dtype: infer D extends DType } ? D : DType;
+type ValueOf<F> = F extends { as: "ragged" }
+  ? RaggedTensor<DTypeOf<F>>
+  : F extends { as: "sparse" }
+    ? SparseTensor<DTypeOf<F>>
+    : Tensor<DTypeOf<F>>;
+
+/** What a dataset with these features yields. */
+export type ElementOf<F extends Features> = { -readonly [K in keyof F]: ValueOf<F[K]> } & {
+  -readonly [K in keyof F as F[K] extends { mask: infer M extends string } ? M : never]: Tensor<
+    F[K] extends { maskDtype: infer D extends DType } ? D : "bool"
+  >;
+};
+
+const KEYS: Record<Form, readonly (keyof Feature)[]> = {
+  dense: ["path", "as", "mask", "maskDtype", ...PADDING_KEYS],
+  ragged: ["path", "as", "dtype", "fill"],
+  sparse: ["path", "as", "dtype"],
+};
+
+/** Features that have been checked and encoded, so later changes to the user's object do nothing. */
+export class FeatureSet {
+  readonly request = new Request();
+  readonly #outputs: { name: string; form: Form; mask: string | undefined }[] = [];
+
+  constructor(features: Features) {
+    if (!isPlainObject(features)) expected("features", "an object from names to paths", features);
+    const names = new Set(Object.keys(features));
+    this.request.list(Object.entries(features), ([name, given]) => {
+      const feature = (isPlainObject(given) ? given : { path: given }) as Feature;
+      inPlace(`feature ${describe(name)}`, () => {
+        this.#add(name, feature, names);
+      });
+    });
+  }
+
+  read(reply: Reply): Record<string, unknown> {
+    const element: Record<string, unknown> = {};
+    for (const { name, form, mask } of this.#outputs) {
+      if (form === "dense") {
+        setField(element, name, reply.tensor());
+        if (reply.flag()) setField(element, mask!, reply.tensor());
+      } else {
+        setField(element, name, form === "ragged" ? readRagged(reply) : readSparse(reply));
+      }
+    }
+    return element;
+  }
+
+  #add(name: string, feature: Feature, names: Set<string>): void {
+    const form = FORMS[checkChoice(feature.as ?? "dense", FORMS, "as")]!;
+    checkOptions(feature, KEYS[form], `a ${form} feature`);
+    const { mask } = feature;
+    const maskDtype = checkDType(feature.maskDtype ?? "bool", "maskDtype");
+    if (isText(maskDtype)) expected("maskDtype", "numeric", maskDtype);
+    if (mask === undefined) {
+      if (feature.maskDtype !== undefined) invalid("maskDtype needs mask, the name to give it");
+    } else {
+      if (typeof mask !== "string") expected("mask", "the name to give the mask", mask);
+      if (names.has(mask)) invalid(`the name ${describe(mask)} of its mask is already taken`);
+      names.add(mask);
+    }
+    writeFeature(this.request, feature.path, form, feature, mask === undefined ? mask : maskDtype);
+    this.#outputs.push({ name, form, mask });
+  }
+}

@@ -1,0 +1,199 @@
+import { checkArray, checkChoice, checkOptions, expected } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
+import { MAX_SIZE } from "../base/limits.js";
+import { tagOf } from "../base/objects.js";
+import { encodeText } from "../base/text.js";
+import { writePath, type PathLike } from "../prensor/path.js";
+import { writeSchema, type Schema } from "../prensor/schema.js";
+import { callCore } from "../runtime/call.js";
+import { heap } from "../runtime/core.js";
+import { Handle } from "../runtime/handle.js";
+import { Request } from "../runtime/request.js";
+import type { JsonReader as NativeReader, Prensor as NativePrensor } from "../wasm/single-node.js";
+import { chunksOf, type ByteStream } from "./stream.js";
+
+export type { ByteStream };
+
+export interface JSONOptions {
+  /** Fields that always exist, with these dtypes and depths. The rest are inferred. */
+  schema?: Schema;
+  /** Reads only these fields, and all that lie below them. */
+  paths?: readonly PathLike[];
+  /** Takes the records from this path of one document. */
+  root?: PathLike;
+  /** `"skip"` drops a bad line, or a record that does not fit `schema`, and lists it in `warnings`. */
+  onError?: "throw" | "skip";
+}
+
+export interface Progress {
+  bytes: number;
+  /** Known for a `Blob` or `File`. */
+  totalBytes?: number;
+  /** Those parsed so far, which may lag `bytes` by a few megabytes. */
+  records: number;
+}
+
+export interface JSONStreamOptions extends JSONOptions {
+  /** Called after each chunk, and at the end. */
+  onProgress?: (progress: Progress) => void;
+  /** Stops the source, frees what was read, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** @internal */
+export interface Parsed {
+  native: NativePrensor;
+  warnings: string[];
+}
+
+const JSON_KEYS = ["schema", "paths", "root", "onError"] as const;
+// Text is encoded a piece at a time, so that no copy of all of it is made.
+const TEXT_PIECE = 1 << 18;
+
+/** @internal The core's reader, fed from JS. */
+export class JsonReader extends Handle {
+  bytes = 0;
+  // The first half of a surrogate pair whose second half is in the next piece.
+  #heldBack = "";
+
+  constructor(options: JSONOptions, fromObjects = false) {
+    const request = writeSchema(new Request(), options.schema ?? {});
+    request
+      .optional(options.paths, (paths) =>
+        request.list(checkArray(paths, "paths"), (path) => writePath(request, path)),
+      )
+      .optional(options.root, (root) => writePath(request, root))
+      .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
+      .flag(fromObjects);
+    super(
+      callCore(
+        request,
+        (core) => core.openJsonReader(),
+        (_, native) => native!,
+      ),
+    );
+  }
+
+  get #native(): NativeReader {
+    return this.nativeOrFail("reader") as NativeReader;
+  }
+
+  get records(): number {
+    return this.#native.recordCount();
+  }
+
+  write(input: unknown, name: string): void {
+    if (typeof input === "string") this.#writeText(input);
+    else this.#writeBytes(bytesOf(input, name));
+  }
+
+  finish(): Parsed {
+    this.#writeBytes(encodeJsonText(this.#heldBack));
+    return callCore(
+      undefined,
+      () => this.#native.finish(),
+      (reply, native) => ({ native: native!, warnings: reply.list(() => reply.string()) }),
+    );
+  }
+
+  #writeText(text: string): void {
+    for (let start = 0; start < text.length; start += TEXT_PIECE) {
+      const piece = this.#heldBack + text.slice(start, start + TEXT_PIECE);
+      const end = piece.length - ((piece.charCodeAt(piece.length - 1) & 0xfc00) === 0xd800 ? 1 : 0);
+      this.#heldBack = piece.slice(end);
+      this.#writeBytes(encodeJsonText(piece.slice(0, end)));
+    }
+  }
+
+  #writeBytes(bytes: Uint8Array): void {
+    const native = this.#native;
+    for (let done = 0; done < bytes.length;) {
+      const rest = bytes.subarray(done);
+      const count = callCore(
+        undefined,
+        () => native.reserve(Math.min(rest.length, MAX_SIZE), rest.byteOffset % 8),
+        (reply) => {
+          const room = new Uint8Array(heap(), reply.word(), reply.word());
+          room.set(rest.subarray(0, room.length));
+          return room.length;
+        },
+      );
+      callCore(
+        undefined,
+        () => native.commit(count),
+        () => undefined,
+      );
+      done += count;
+    }
+    this.bytes += bytes.length;
+  }
+}
+
+function bytesOf(input: unknown, name: string): Uint8Array {
+  const isView = ArrayBuffer.isView(input);
+  if (!isView && !tagOf(input).endsWith("ArrayBuffer")) {
+    expected(name, "a string, a Uint8Array or an ArrayBuffer", input);
+  }
+  try {
+    return isView
+      ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
+      : new Uint8Array(input as ArrayBuffer);
+  } catch {
+    invalid(`${name} is detached: its buffer has been transferred`);
+  }
+}
+
+// A lone surrogate becomes bytes that are not UTF-8, so that the parser reports its line and
+// column, or skips the line, as it does for a file.
+function encodeJsonText(text: string): Uint8Array {
+  if (text.isWellFormed()) return encodeText(text);
+  const bytes = encodeText(text.toWellFormed());
+  let at = 0;
+  for (const part of text.split(/\p{Surrogate}/u).slice(0, -1)) {
+    at += encodeText(part).length;
+    bytes[at] = 0xed;
+    at += 3;
+  }
+  return bytes;
+}
+
+/** @internal */
+export function readJSON(input: unknown, options: JSONOptions): Parsed {
+  checkOptions(options, JSON_KEYS);
+  const reader = new JsonReader(options);
+  try {
+    reader.write(input, "input");
+    return reader.finish();
+  } finally {
+    reader.dispose();
+  }
+}
+
+/** @internal */
+export async function readJSONStream(
+  source: ByteStream,
+  options: JSONStreamOptions,
+): Promise<Parsed> {
+  checkOptions(options, [...JSON_KEYS, "onProgress", "signal"]);
+  const { onProgress, signal } = options;
+  if (onProgress !== undefined && typeof onProgress !== "function") {
+    expected("onProgress", "a function", onProgress);
+  }
+  const total = "stream" in Object(source) ? { totalBytes: (source as Blob).size } : {};
+  const reader = new JsonReader(options);
+  let parsed: Parsed | undefined;
+  try {
+    for await (const chunk of chunksOf(source, signal)) {
+      reader.write(chunk, "each chunk");
+      onProgress?.({ bytes: reader.bytes, ...total, records: reader.records });
+    }
+    parsed = reader.finish();
+    onProgress?.({ bytes: reader.bytes, ...total, records: parsed.native.size() });
+    return parsed;
+  } catch (error) {
+    parsed?.native.delete();
+    throw error;
+  } finally {
+    reader.dispose();
+  }
+}

@@ -1,0 +1,32 @@
+import type { TensorLike } from "../tensor/input.js";
+import type { RaggedTensor } from "../tensor/ragged.js";
+import type { SparseTensor } from "../tensor/sparse.js";
+
+// Types cannot tell a class instance from a plain object, so the common leaves are listed.
+type KnownLeaf =
+  | TensorLike
+  | RaggedTensor
+  | SparseTensor
+  | Disposable
+  | ArrayBufferView
+  | Date
+  | ReadonlyMap<unknown, unknown>
+  | ReadonlySet<unknown>
+  | Promise<unknown>
+  | ((...args: never[]) => unknown);
+
+/** The nest `S` with `To` at each leaf. */
+export type MapLeaves<S, To> = S extends KnownLeaf
+  ? To
+  : S extends object
+    ? { -readonly [K in keyof S]: MapLeaves<S[K], To> }
+    : To;
+
+/** The union of the leaves of `S`. */
+export type LeafOf<S> = S extends KnownLeaf
+  ? S
+  : S extends readonly (infer Item)[]
+    ? LeafOf<Item>
+    : S extends object
+      ? { [K in keyof S]: LeafOf<S[K]> }[keyof S]
+      : S;

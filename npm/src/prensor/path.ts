@@ -1,0 +1,89 @@
+import { expected } from "../base/arguments.js";
+import { inCall, invalid } from "../base/error.js";
+import { describe, INSPECT, isArray } from "../base/objects.js";
+import type { Request } from "../runtime/request.js";
+
+/** Dotted text, an array of steps, or a `Path`. */
+export type PathLike = string | readonly string[] | Path;
+
+// A step is a JSON string, or text in which dots lie only inside brackets: a.(p.q).m[1.5]."x.y"
+const STEP = /"(?:[^"\\]|\\.)*"(?=\.|$)|(?:[^.()[\]]|\([^()]*\)|\[[^\]]*\])+/y;
+
+/** The field names that lead from a record to one of its parts. */
+export class Path {
+  readonly steps: readonly string[];
+
+  constructor(steps: readonly string[]) {
+    this.steps = inCall("Path", () => Object.freeze(checkSteps(steps)));
+  }
+
+  /** Splits at the dots that lie outside brackets and quoted steps. `""` is the root. */
+  static parse(text: string): Path {
+    return inCall("Path.parse", () => new Path(parseSteps(text)));
+  }
+
+  /** Text that `parse` reads back. */
+  toString(): string {
+    return this.steps.map(stepToText).join(".");
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `Path(${this.toString()})`;
+  }
+}
+
+export function stepToText(step: string): string {
+  const quoted = JSON.stringify(step);
+  const isBare = step !== "" && quoted.length === step.length + 2 && splitSteps(step)?.length === 1;
+  return isBare ? step : quoted;
+}
+
+export function parseSteps(text: unknown): string[] {
+  if (typeof text !== "string") expected("a path", "text", text);
+  return (
+    splitSteps(text) ??
+    invalid(
+      `${describe(text)} has an empty step or an unclosed bracket; ` +
+        `to reach such a key, put it in double quotes or give an array of steps`,
+    )
+  );
+}
+
+function splitSteps(text: string): string[] | undefined {
+  const steps: string[] = [];
+  if (text === "") return steps;
+  for (STEP.lastIndex = 0; ; STEP.lastIndex++) {
+    const step = STEP.exec(text)?.[0];
+    if (step === undefined) return undefined;
+    steps.push(unquote(step));
+    if (STEP.lastIndex === text.length) return steps;
+    if (text[STEP.lastIndex] !== ".") return undefined;
+  }
+}
+
+function unquote(step: string): string {
+  try {
+    return step.startsWith('"') ? (JSON.parse(step) as string) : step;
+  } catch {
+    return step; // a name that merely starts with a quote
+  }
+}
+
+function checkSteps(steps: unknown): string[] {
+  if (!isArray(steps)) expected("a path", "dotted text or an array of steps", steps);
+  return Array.from(steps, (step) =>
+    typeof step === "string" ? step : expected("each step of a path", "a string", step),
+  );
+}
+
+/** Text that is exactly a root field's name means that field, which only the core can tell. */
+export function writePath(request: Request, path: unknown): Request {
+  const isText = typeof path === "string";
+  const steps = isText
+    ? (splitSteps(path) ?? [path])
+    : checkSteps(path instanceof Path ? path.steps : path);
+  return request
+    .list(steps, (step) => request.string(step))
+    .optional(isText && steps[0] !== path ? path : undefined, (name) => request.string(name));
+}

@@ -1,0 +1,174 @@
+import { checkOptions, checkSize } from "../base/arguments.js";
+import { inCall, nameError } from "../base/error.js";
+import { INSPECT } from "../base/objects.js";
+import {
+  readJSON,
+  readJSONStream,
+  type ByteStream,
+  type JSONOptions,
+  type JSONStreamOptions,
+  type Parsed,
+} from "../formats/json.js";
+import { readObjects } from "../formats/objects.js";
+import { callCore } from "../runtime/call.js";
+import { Handle } from "../runtime/handle.js";
+import type { Reply } from "../runtime/reply.js";
+import { Request } from "../runtime/request.js";
+import { DENSE_KEYS, denseReader, type Dense, type DenseOptions } from "../tensor/dense.js";
+import type { DType, Scalar } from "../tensor/dtype.js";
+import { readRagged, type RaggedTensor } from "../tensor/ragged.js";
+import { readSparse, type SparseTensor } from "../tensor/sparse.js";
+import type { Prensor as NativePrensor } from "../wasm/single-node.js";
+import { writeFeature } from "./feature.js";
+import { readNode, writeNodes, type Node, type NodeInput } from "./node.js";
+import { writePath, type PathLike } from "./path.js";
+import { buildRecords, type RecordObject } from "./records.js";
+import { readFields, toSchema, treeLines, type FieldList, type Schema } from "./schema.js";
+
+const MOST_PRINTED_FIELDS = 200;
+
+/** Nested records, stored by column in wasm memory. Immutable. Dispose of it when done. */
+export class Prensor extends Handle {
+  readonly #warnings: readonly string[];
+
+  private constructor({ native, warnings }: Parsed) {
+    super(native);
+    this.#warnings = Object.freeze(warnings);
+  }
+
+  /** Reads JSON Lines, one array of records, or objects one after another. */
+  static fromJSON(input: string | Uint8Array | ArrayBuffer, options: JSONOptions = {}): Prensor {
+    return inCall("Prensor.fromJSON", () => new Prensor(readJSON(input, options)));
+  }
+
+  /** Reads the same as `fromJSON`, a chunk at a time, without ever holding all the text. */
+  static async fromJSONStream(
+    source: ByteStream,
+    options: JSONStreamOptions = {},
+  ): Promise<Prensor> {
+    try {
+      return new Prensor(await readJSONStream(source, options));
+    } catch (error) {
+      throw nameError("Prensor.fromJSONStream", error);
+    }
+  }
+
+  /** Reads JS objects by the rules for JSON, with bigints as integers and Uint8Arrays as bytes. */
+  static fromRecords(
+    objects: Iterable<object>,
+    options: Pick<JSONOptions, "schema" | "paths" | "onError"> = {},
+  ): Prensor {
+    return inCall("Prensor.fromRecords", () => new Prensor(readObjects(objects, options)));
+  }
+
+  /** Builds `size` records from a node for each path. The inverse of `node`. */
+  static fromNodes(size: number, nodes: Readonly<Record<string, NodeInput>>): Prensor {
+    return inCall("Prensor.fromNodes", () => {
+      checkSize(size, "size");
+      return callCore(
+        writeNodes(nodes),
+        (core) => core.prensorFromNodes(size),
+        (_, native) => new Prensor({ native: native!, warnings: [] }),
+      );
+    });
+  }
+
+  /** @internal */
+  get native(): NativePrensor {
+    return this.nativeOrFail("Prensor") as NativePrensor;
+  }
+
+  /** The number of records. */
+  get size(): number {
+    return inCall("Prensor.size", () => this.native.size());
+  }
+
+  /** Every field. Pass it to a reader to get the same dtypes and ranks from other data. */
+  get schema(): Schema {
+    return inCall("Prensor.schema", () => toSchema(this.#fields()));
+  }
+
+  /** The lines that were skipped, and the fields that became JSON text. */
+  get warnings(): readonly string[] {
+    return this.#warnings;
+  }
+
+  has(path: PathLike): boolean {
+    return inCall("Prensor.has", () =>
+      callCore(
+        writePath(new Request(), path),
+        () => this.native.has(),
+        (_, found) => found,
+      ),
+    );
+  }
+
+  /** A copy of one column. */
+  node(path: PathLike): Node {
+    return inCall("Prensor.node", () => this.#node(path));
+  }
+
+  /** Leaves out absent fields, and gives `[]` for absent lists. */
+  toRecords(): RecordObject[] {
+    return inCall("Prensor.toRecords", () =>
+      buildRecords(this.native.size(), this.#fields(), (path) => this.#node(path)),
+    );
+  }
+
+  /** Pads a leaf to one axis for the records and one for each list on its path. */
+  toDense<D extends DType = DType>(path: PathLike, options: DenseOptions<D> = {}): Dense<D> {
+    return inCall("Prensor.toDense", () => {
+      checkOptions(options, DENSE_KEYS);
+      const request = writeFeature(new Request(), path, "dense", options, "bool");
+      return this.#feature(request, denseReader(options.out));
+    });
+  }
+
+  /**
+   * Has a level for every step, an optional field being a list of 0 or 1 values. With `fill`, only
+   * lists are levels, and it stands for absent and null values.
+   */
+  toRagged<D extends DType = DType>(
+    path: PathLike,
+    options: { dtype?: D; fill?: Scalar } = {},
+  ): RaggedTensor<D> {
+    return inCall("Prensor.toRagged", () => {
+      checkOptions(options, ["dtype", "fill"]);
+      return this.#feature(writeFeature(new Request(), path, "ragged", options), readRagged<D>);
+    });
+  }
+
+  /** Has a coordinate for the record and one for each list on the path. */
+  toSparse<D extends DType = DType>(path: PathLike, options: { dtype?: D } = {}): SparseTensor<D> {
+    return inCall("Prensor.toSparse", () => {
+      checkOptions(options, ["dtype"]);
+      return this.#feature(writeFeature(new Request(), path, "sparse", options), readSparse<D>);
+    });
+  }
+
+  /** The number of records, and the schema as a tree. */
+  override toString(): string {
+    if (this.disposed) return "Prensor (disposed)";
+    const lines = [...treeLines(this.#fields())];
+    const hidden = lines.splice(MOST_PRINTED_FIELDS).length;
+    if (hidden > 0) lines.push(`… and ${hidden} more fields`);
+    return [`Prensor with ${this.size} record${this.size === 1 ? "" : "s"}`, ...lines].join("\n");
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+
+  #fields(): FieldList {
+    return callCore(undefined, () => this.native.schema(), readFields);
+  }
+
+  #node(path: PathLike): Node {
+    return callCore(writePath(new Request(), path), () => this.native.node(), readNode);
+  }
+
+  #feature<T>(request: Request, read: (reply: Reply) => T): T {
+    return callCore(request, () => this.native.feature(), read);
+  }
+}

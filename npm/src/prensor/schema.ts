@@ -1,0 +1,103 @@
+import { checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
+import { fail, inPlace, invalid } from "../base/error.js";
+import { checkNesting, MAX_FIELDS } from "../base/limits.js";
+import { isPlainObject, setField } from "../base/objects.js";
+import type { Reply } from "../runtime/reply.js";
+import type { Request } from "../runtime/request.js";
+import { dtypeIndex, type DType } from "../tensor/dtype.js";
+import { stepToText } from "./path.js";
+
+/** With neither `dtype` nor `fields`, what the field holds is inferred. */
+export interface FieldSchema {
+  dtype?: DType;
+  fields?: Schema;
+  /** How many lists surround the values or objects. The default is 0. */
+  listDepth?: number;
+  /** With dtype `"string"`: any value fits, and is kept as JSON text. */
+  json?: boolean;
+}
+
+/** Plain JSON that describes records. A bare dtype stands for `{ dtype }`. */
+export interface Schema {
+  [name: string]: DType | FieldSchema;
+}
+
+export function expandField(field: DType | FieldSchema): FieldSchema {
+  return typeof field === "string" ? { dtype: field } : field;
+}
+
+export function writeSchema(request: Request, schema: Schema): Request {
+  let fieldCount = 0;
+
+  function writeFields(fields: unknown, place: string, depth: number): void {
+    if (!isPlainObject(fields)) expected(place, "an object of fields", fields);
+    request.list(Object.entries(fields as Schema), ([name, given]) => {
+      if (++fieldCount > MAX_FIELDS) {
+        fail("RESOURCE_EXHAUSTED", `schema has more than the limit of ${MAX_FIELDS} fields`);
+      }
+      const path = `${place}.${stepToText(name)}`;
+      const field = expandField(given);
+      const listDepth = inPlace(path, () => writeField(request.string(name), field));
+      const innerDepth = depth + listDepth + (field.fields ? 1 : 0);
+      checkNesting(innerDepth - 1, "schema");
+      writeFields(field.fields ?? {}, path, innerDepth);
+    });
+  }
+
+  writeFields(schema, "schema", 1);
+  return request;
+}
+
+/** Writes all but its fields, and returns its list depth. */
+function writeField(request: Request, field: FieldSchema): number {
+  checkOptions(field, ["dtype", "fields", "listDepth", "json"], "a field");
+  const { dtype, fields, listDepth = 0, json = false } = field;
+  if (dtype !== undefined && fields !== undefined) invalid("a field has dtype or fields, not both");
+  if (checkBoolean(json, "json") && dtype !== "string") invalid('json needs dtype "string"');
+  request
+    .word(checkSize(listDepth, "listDepth"))
+    .optional(dtype, () => request.word(dtypeIndex(dtype)))
+    .flag(json)
+    .flag(fields !== undefined);
+  return listDepth;
+}
+
+/** The fields in the core's order, which an object would not keep for names such as "2". */
+export type FieldList = { name: string; field: FieldSchema; children: FieldList }[];
+
+export function readFields(reply: Reply): FieldList {
+  return reply.list(() => {
+    const name = reply.string();
+    const listDepth = reply.word();
+    const dtype = reply.optional(() => reply.dtype());
+    const json = reply.flag();
+    const hasFields = reply.flag();
+    const children = readFields(reply);
+    const field: FieldSchema = {
+      ...(dtype && { dtype }),
+      ...(json && { json }),
+      ...(hasFields && { fields: toSchema(children) }),
+      ...(listDepth > 0 && { listDepth }),
+    };
+    return { name, field, children };
+  });
+}
+
+export function toSchema(fields: FieldList): Schema {
+  const schema: Schema = {};
+  for (const { name, field } of fields) {
+    setField(schema, name, field.dtype && !field.json && !field.listDepth ? field.dtype : field);
+  }
+  return schema;
+}
+
+/** A line for each field, drawn as a tree. */
+export function* treeLines(fields: FieldList, indent = ""): Generator<string> {
+  for (const [i, { name, field, children }] of fields.entries()) {
+    const isLast = i === fields.length - 1;
+    const kind = field.json ? "JSON text" : (field.dtype ?? (field.fields ? "object" : "unknown"));
+    const lists = "[]".repeat(field.listDepth ?? 0);
+    yield `${indent}${isLast ? "└─" : "├─"} ${stepToText(name)}: ${kind}${lists}`;
+    yield* treeLines(children, indent + (isLast ? "   " : "│  "));
+  }
+}

@@ -1,0 +1,57 @@
+import { checkSize } from "../base/arguments.js";
+import { ERROR_CODES, fail } from "../base/error.js";
+import { core, heap, type Core } from "./core.js";
+import { Reply } from "./reply.js";
+import type { Request, Staged } from "./request.js";
+
+/**
+ * Sends `request`, runs `invoke`, and reads the reply. The core holds one call at a time, so
+ * neither callback may run a user's code.
+ */
+export function callCore<Returned, Result>(
+  request: Request | undefined,
+  invoke: (core: Core) => Returned,
+  read: (reply: Reply, returned: Returned) => Result,
+): Result {
+  const module = core();
+  try {
+    if (request) send(module, request);
+    const returned = invoke(module);
+    return read(openReply(module), returned);
+  } finally {
+    module.endCall();
+  }
+}
+
+function openReply(module: Core): Reply {
+  const address = module.replyAddress();
+  const reply = new Reply(heap(), address);
+  const status = reply.word();
+  if (status !== 0) fail(ERROR_CODES[status - 1]!, reply.string());
+  return reply;
+}
+
+function send(module: Core, { words, staged }: Request): void {
+  const address = module.beginRequest(words.length);
+  if (address === 0) openReply(module);
+  new Uint32Array(heap(), address, words.length).set(words);
+  for (const tensor of staged) stage(module, tensor);
+}
+
+function stage(module: Core, { dtypeIndex, size, chunks, isText }: Staged): void {
+  const byteLength = chunks.reduce((total, chunk) => total + chunk.length, 0);
+  const targets = module.stageTensor(dtypeIndex, size, checkSize(byteLength, "a tensor's size"));
+  if (targets === 0) openReply(module);
+  const memory = heap();
+  const [bytesAddress, offsetsAddress] = new Uint32Array(memory, targets, 2);
+  const bytes = new Uint8Array(memory, bytesAddress, byteLength);
+  const offsets = isText
+    ? new Uint32Array(memory, offsetsAddress, size + 1).fill(0, 0, 1)
+    : undefined;
+  let end = 0;
+  chunks.forEach((chunk, i) => {
+    bytes.set(chunk, end);
+    end += chunk.length;
+    if (offsets) offsets[i + 1] = end;
+  });
+}

@@ -1,0 +1,57 @@
+import { fail } from "../base/error.js";
+
+interface Native {
+  delete(): void;
+}
+
+let liveHandles = 0;
+
+export function countLiveHandles(): number {
+  return liveHandles;
+}
+
+function release(native: Native): void {
+  native.delete();
+  liveHandles--;
+}
+
+const undisposed = new FinalizationRegistry(release);
+
+// Where `using` is not built in, compilers fall back to this symbol.
+(Symbol as { dispose?: symbol }).dispose ??= Symbol.for("Symbol.dispose");
+
+/**
+ * Owns memory in the wasm heap. Call `dispose()` when done, or declare it with `using`. The garbage
+ * collector frees one that is forgotten, but it cannot see how large it is, so it may be late.
+ */
+export abstract class Handle {
+  #native: Native | undefined;
+
+  /** @internal */
+  protected constructor(native: Native) {
+    this.#native = native;
+    liveHandles++;
+    undisposed.register(this, native, this);
+  }
+
+  get disposed(): boolean {
+    return this.#native === undefined;
+  }
+
+  /** Frees the memory at once. Any later use throws, but disposing again does nothing. */
+  dispose(): void {
+    if (!this.#native) return;
+    undisposed.unregister(this);
+    release(this.#native);
+    this.#native = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** @internal */
+  protected nativeOrFail(kind: string): Native {
+    return this.#native ?? fail("FAILED_PRECONDITION", `the ${kind} has been disposed`);
+  }
+}

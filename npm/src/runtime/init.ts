@@ -1,0 +1,117 @@
+import { checkOptions, expected } from "../base/arguments.js";
+import { inCall, TensorNestError } from "../base/error.js";
+import { callCore } from "./call.js";
+import { core, heap, setCore, type Core } from "./core.js";
+import { countLiveHandles } from "./handle.js";
+
+export interface InitOptions {
+  /** The threads that share a large job, the caller's included. `"auto"` is the cores, up to 8. */
+  threads?: number | "auto";
+  /** Where to fetch the `.wasm` files, if not from beside the library's own. */
+  wasmUrls?: { threaded?: string | URL; single?: string | URL };
+}
+
+export interface RuntimeInfo {
+  threads: number;
+  simd: boolean;
+  /** Why there is one thread, or why `threads` is not what was asked for. */
+  reason?: string;
+}
+
+export interface MemoryStats {
+  /** The size of the wasm heap. It never shrinks, so this is also its peak. */
+  heapBytes: number;
+  /** The part of the heap in use. */
+  usedBytes: number;
+  /** The containers that have not been disposed. */
+  liveHandles: number;
+}
+
+type Build = "threaded" | "single";
+
+/** What differs between Node and the web. */
+export interface Host {
+  coreCount(): number;
+  /** Why threads cannot run here, if they cannot. */
+  obstacleToThreads(): string | undefined;
+  load: Record<Build, () => Promise<{ default: (options: object) => Promise<Core> }>>;
+}
+
+const MAX_AUTO_THREADS = 8;
+const MAX_THREADS = 64;
+
+let started: Promise<RuntimeInfo> | undefined;
+
+export async function initOn(host: Host, options: InitOptions): Promise<RuntimeInfo> {
+  const threads = inCall("init", () => checkInitOptions(options));
+  started ??= start(host, threads, options.wasmUrls).catch((error: unknown) => {
+    started = undefined; // so that a later call can try again
+    throw error;
+  });
+  const info = { ...(await started) };
+  if (threads !== "auto" && threads !== info.threads) {
+    info.reason ??= `an earlier init() has already started ${info.threads} threads`;
+  }
+  return info;
+}
+
+function checkInitOptions(options: InitOptions): number | "auto" {
+  checkOptions(options, ["threads", "wasmUrls"]);
+  checkOptions(options.wasmUrls ?? {}, ["threaded", "single"], "wasmUrls");
+  const { threads = "auto" } = options;
+  if (
+    threads !== "auto" &&
+    !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)
+  ) {
+    expected("threads", `"auto" or an integer from 1 to ${MAX_THREADS}`, threads);
+  }
+  return threads;
+}
+
+function chooseThreads(host: Host, wanted: number | "auto"): Omit<RuntimeInfo, "simd"> {
+  if (wanted === 1) return { threads: 1, reason: "init() was asked for one thread" };
+  const obstacle = host.obstacleToThreads();
+  if (obstacle !== undefined) return { threads: 1, reason: obstacle };
+  const threads = wanted === "auto" ? Math.min(host.coreCount(), MAX_AUTO_THREADS) : wanted;
+  return threads > 1 ? { threads } : { threads: 1, reason: "this machine reports one core" };
+}
+
+async function start(
+  host: Host,
+  wanted: number | "auto",
+  wasmUrls: InitOptions["wasmUrls"],
+): Promise<RuntimeInfo> {
+  const { threads, ...why } = chooseThreads(host, wanted);
+  const build = threads > 1 ? "threaded" : "single";
+  const url = wasmUrls?.[build]?.toString();
+  try {
+    const { default: instantiate } = await host.load[build]();
+    const locateFile = url === undefined ? undefined : () => url;
+    setCore(await instantiate({ workerCount: threads - 1, locateFile }));
+  } catch (cause) {
+    throw new TensorNestError(
+      "FAILED_PRECONDITION",
+      `init: could not load ${url ?? `${build}.wasm`} (${String(cause)}). ` +
+        `Make sure that the file is served, or give its address as wasmUrls.${build}`,
+      { cause },
+    );
+  }
+  inCall("init", () => {
+    callCore(
+      undefined,
+      (module) => {
+        module.setThreadCount(threads);
+      },
+      () => undefined,
+    );
+  });
+  return { threads, simd: true, ...why };
+}
+
+export function memoryStats(): MemoryStats {
+  return inCall("memoryStats", () => ({
+    heapBytes: heap().byteLength,
+    usedBytes: core().usedBytes(),
+    liveHandles: countLiveHandles(),
+  }));
+}

@@ -1,0 +1,77 @@
+import { encodeText } from "../base/text.js";
+import { DTYPES } from "../tensor/dtype.js";
+import type { Tensor } from "../tensor/tensor.js";
+
+/** A tensor's elements in the core's form. */
+export interface Staged {
+  dtypeIndex: number;
+  size: number;
+  chunks: readonly Uint8Array[];
+  /** Each chunk is one element. */
+  isText: boolean;
+}
+
+/**
+ * The arguments of one call into the core, in the form that bindings/message.h describes.
+ * Building one touches no wasm memory, so it may throw, and may be kept and sent many times.
+ */
+export class Request {
+  readonly words: number[] = [];
+  readonly staged: Staged[] = [];
+
+  word(value: number): this {
+    this.words.push(value);
+    return this;
+  }
+
+  flag(value: boolean): this {
+    return this.word(value ? 1 : 0);
+  }
+
+  uint64(value: bigint): this {
+    return this.word(Number(value & 0xffffffffn)).word(Number(BigInt.asUintN(32, value >> 32n)));
+  }
+
+  string(text: string): this {
+    const bytes = encodeText(text);
+    this.word(bytes.length);
+    const at = (i: number) => bytes[i] ?? 0;
+    for (let i = 0; i < bytes.length; i += 4) {
+      this.word(at(i) | (at(i + 1) << 8) | (at(i + 2) << 16) | (at(i + 3) << 24));
+    }
+    return this;
+  }
+
+  tensor({ dtype, shape, data }: Tensor): this {
+    const isText = Array.isArray(data);
+    this.staged.push({
+      dtypeIndex: DTYPES.indexOf(dtype),
+      size: data.length,
+      chunks: isText
+        ? data.map((element) => (typeof element === "string" ? encodeText(element) : element))
+        : [new Uint8Array(data.buffer, data.byteOffset, data.byteLength)],
+      isText,
+    });
+    return this.list(shape, (size) => this.word(size));
+  }
+
+  optional<T>(value: T | null | undefined, write: (value: T) => void): this {
+    const isGiven = value !== undefined && value !== null;
+    this.flag(isGiven);
+    if (isGiven) write(value);
+    return this;
+  }
+
+  list<T>(items: readonly T[], write: (item: T, index: number) => void): this {
+    this.word(items.length);
+    // Not forEach, which would skip holes that the length counts.
+    for (let i = 0; i < items.length; i++) write(items[i]!, i);
+    return this;
+  }
+
+  append(other: Request): this {
+    for (const word of other.words) this.words.push(word);
+    for (const tensor of other.staged) this.staged.push(tensor);
+    return this;
+  }
+}

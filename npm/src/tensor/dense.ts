@@ -1,0 +1,121 @@
+// The options and the result that every `toDense` shares.
+import { checkArray, checkChoice, checkSize, expected } from "../base/arguments.js";
+import { inPlace, invalid } from "../base/error.js";
+import { isBytes, isPlainObject } from "../base/objects.js";
+import type { HeapTensor, Reply } from "../runtime/reply.js";
+import type { Request } from "../runtime/request.js";
+import { dtypeIndex, isText, type DType, type Scalar } from "./dtype.js";
+import { isTensorLike, toTensor } from "./input.js";
+import { shapeToText, sizeOf } from "./shape.js";
+import type { Tensor } from "./tensor.js";
+
+const SIDES = ["left", "right"] as const;
+
+export interface PaddingOptions<D extends DType = DType> {
+  /** A float dtype rounds. Any other must hold each value exactly. */
+  dtype?: D;
+  /** What stands where no value is: 0, false or empty text unless given. */
+  fill?: Scalar;
+  /** A size for each list axis, leaving out the record axis. `null` means the longest list. */
+  shape?: readonly (number | null)[];
+  /** The longest list that fits the last axis. */
+  maxLength?: number;
+  /** Rounds the size of the last axis up. */
+  padToMultipleOf?: number;
+  /** Where the padding goes. The default is `"right"`. */
+  padSide?: (typeof SIDES)[number];
+  /** Which end of a list that does not fit is cut off. Without it, such a list is an error. */
+  truncateSide?: (typeof SIDES)[number];
+}
+
+export interface DenseOptions<D extends DType = DType> extends PaddingOptions<D> {
+  /** Tensors to fill, of at least the result's size. The result is a view of their start. */
+  out?: Tensor<D> | { values: Tensor<D>; mask?: Tensor<"bool"> };
+}
+
+export interface Dense<D extends DType = DType> {
+  values: Tensor<D>;
+  /** True where a value is present. */
+  mask: Tensor<"bool">;
+}
+
+export const PADDING_KEYS = [
+  "dtype",
+  "fill",
+  "shape",
+  "maxLength",
+  "padToMultipleOf",
+  "padSide",
+  "truncateSide",
+] as const;
+export const DENSE_KEYS = [...PADDING_KEYS, "out"] as const;
+
+/** Without `maskDtype`, no mask is made. */
+export function writePadding(
+  request: Request,
+  options: PaddingOptions,
+  maskDtype?: DType,
+): Request {
+  const writeSize = (name: string, least: number) => (size: unknown) =>
+    request.word(checkSize(size, name, least));
+  return request
+    .optional(options.dtype, (dtype) => request.word(dtypeIndex(dtype)))
+    .optional(options.fill, (fill) => request.tensor(fillTensor(fill)))
+    .optional(options.shape, (shape) =>
+      request.list(checkArray(shape, "shape"), (size, axis) =>
+        request.optional(size, writeSize(`shape[${axis}]`, 0)),
+      ),
+    )
+    .optional(options.maxLength, writeSize("maxLength", 0))
+    .optional(options.padToMultipleOf, writeSize("padToMultipleOf", 1))
+    .word(checkChoice(options.padSide ?? "right", SIDES, "padSide"))
+    .optional(options.truncateSide, (side) =>
+      request.word(checkChoice(side, SIDES, "truncateSide")),
+    )
+    .optional(maskDtype, (dtype) => request.word(dtypeIndex(dtype, "maskDtype")));
+}
+
+// It is sent exactly, and the core checks it against the column's dtype.
+function fillTensor(fill: unknown): Tensor {
+  let dtype: DType | undefined;
+  if (typeof fill === "number") dtype = "float64";
+  if (typeof fill === "bigint") dtype = fill < 0n ? "int64" : "uint64";
+  if (isBytes(fill)) dtype = "bytes";
+  const scalar = inPlace("fill", () => toTensor(fill, dtype));
+  return scalar.shape.length === 0 ? scalar : expected("fill", "a scalar", fill);
+}
+
+/** Checks `out` now, and returns a reader for the reply of a `toDense` with a bool mask. */
+export function denseReader<D extends DType>(
+  out: DenseOptions<D>["out"],
+): (reply: Reply) => Dense<D> {
+  const given: unknown = out;
+  const isPair = isPlainObject(given) && !isTensorLike(given);
+  const valuesOut = checkOut(isPair ? (given.values ?? null) : given, "out.values");
+  const maskOut = checkOut(isPair ? given.mask : undefined, "out.mask");
+  return (reply) => {
+    const values = reply.heapTensor();
+    const mask = reply.optional(() => reply.heapTensor())!;
+    // Both are checked before either is written.
+    checkRoom(valuesOut, values, "out.values");
+    checkRoom(maskOut, mask, "out.mask");
+    return { values: values.copy(valuesOut), mask: mask.copy(maskOut) } as Dense<D>;
+  };
+}
+
+function checkOut(out: unknown, name: string): Tensor | undefined {
+  if (out === undefined) return undefined;
+  if (!isTensorLike(out)) expected(name, "a tensor", out);
+  const tensor = inPlace(name, () => toTensor(out));
+  if (isText(tensor.dtype)) invalid(`${name} is ${tensor.dtype}, but only numbers fill in place`);
+  return tensor;
+}
+
+function checkRoom(out: Tensor | undefined, result: HeapTensor, name: string): void {
+  if (out && (out.dtype !== result.dtype || out.size < sizeOf(result.shape))) {
+    invalid(
+      `${name} is ${out.dtype} ${shapeToText(out.shape)}, which cannot take a result of ` +
+        `${result.dtype} ${shapeToText(result.shape)}`,
+    );
+  }
+}

@@ -1,0 +1,104 @@
+// JS values to the elements of a dtype. A float dtype rounds; any other must hold a value exactly.
+import { invalid } from "../base/error.js";
+import { describe, isBytes } from "../base/objects.js";
+import { allocate, isText, type DataOf, type DType } from "./dtype.js";
+import { float16Bits } from "./float16.js";
+import { positionToText } from "./shape.js";
+
+/** Gives what `data` stores for a value, or undefined if it does not fit. */
+type Encoder = (value: unknown) => unknown;
+
+function small(least: number, most: number): Encoder {
+  return (value) => {
+    const number = toNumber(value) ?? NaN;
+    return Number.isInteger(number) && number >= least && number <= most ? number : undefined;
+  };
+}
+
+function wide(wrap: (bits: number, value: bigint) => bigint): Encoder {
+  return (value) => {
+    // A number past 2^53 may already have been rounded.
+    const isExact = typeof value === "bigint" || Number.isSafeInteger(toNumber(value));
+    const integer = isExact ? BigInt(value as bigint) : undefined;
+    return integer !== undefined && wrap(64, integer) === integer ? integer : undefined;
+  };
+}
+
+function toNumber(value: unknown): number | undefined {
+  if (typeof value === "number") return value;
+  return typeof value === "bigint" || typeof value === "boolean" ? Number(value) : undefined;
+}
+
+const ENCODERS: Record<DType, Encoder> = {
+  bool: small(0, 1),
+  int8: small(-128, 127),
+  int16: small(-32768, 32767),
+  int32: small(-(2 ** 31), 2 ** 31 - 1),
+  int64: wide((bits, value) => BigInt.asIntN(bits, value)),
+  uint8: small(0, 255),
+  uint16: small(0, 65535),
+  uint32: small(0, 2 ** 32 - 1),
+  uint64: wide((bits, value) => BigInt.asUintN(bits, value)),
+  float16: (value) => {
+    const number = toNumber(value);
+    return number === undefined ? undefined : float16Bits(number);
+  },
+  float32: toNumber,
+  float64: toNumber,
+  string: (value) => (typeof value === "string" ? value : undefined),
+  bytes: (value) => (isBytes(value) ? value : undefined),
+};
+
+function place(index: number, shape: readonly number[]): string {
+  return shape.length === 0 ? "" : ` at ${positionToText(index, shape)}`;
+}
+
+/** `values` are in row-major order for `shape`. */
+export function encodeElements<D extends DType>(
+  values: ArrayLike<unknown>,
+  dtype: D,
+  shape: readonly number[],
+): DataOf<D> {
+  const encode = ENCODERS[dtype];
+  const data = (isText(dtype) ? [] : allocate(dtype, values.length)) as unknown[];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    const element = encode(value);
+    if (element === undefined) {
+      const isUnsafe = dtype.endsWith("int64") && Math.abs(toNumber(value) ?? 0) >= 2 ** 53;
+      const advice = isUnsafe && typeof value === "number" ? "; past 2^53, use a bigint" : "";
+      invalid(`${describe(value)}${place(i, shape)} does not fit ${dtype}${advice}`);
+    }
+    data[i] = element;
+  }
+  return data as DataOf<D>;
+}
+
+/** The dtype of values that came without one. */
+export function inferDType(values: ArrayLike<unknown>, shape: readonly number[]): DType {
+  const first = values[0];
+  if (typeof first === "string") return "string";
+  if (isBytes(first)) return "bytes";
+  let dtype: DType = typeof first === "boolean" ? "bool" : "float32";
+  let changed = -1;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if ((typeof value === "boolean") !== (typeof first === "boolean")) {
+      invalid(`${describe(value)}${place(i, shape)} is of another kind than ${describe(first)}`);
+    }
+    if (typeof value === "bigint") dtype = "int64";
+    if (changed < 0 && isIntegerThatFloat32Changes(value)) changed = i;
+  }
+  if (dtype === "float32" && changed >= 0) {
+    invalid(
+      `float32 would change the integer ${describe(values[changed])}${place(changed, shape)}; ` +
+        `give a dtype, such as "int64" or "float64"`,
+    );
+  }
+  return dtype;
+}
+
+// Past 2^53 every number is whole, and one such as 1e30 is meant as a float.
+function isIntegerThatFloat32Changes(value: unknown): boolean {
+  return Number.isSafeInteger(value) && Math.fround(value as number) !== value;
+}

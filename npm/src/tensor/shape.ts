@@ -1,0 +1,39 @@
+import { checkArray, checkSize } from "../base/arguments.js";
+import { fail } from "../base/error.js";
+import { MAX_RANK, MAX_SIZE } from "../base/limits.js";
+
+export function sizeOf(shape: readonly number[]): number {
+  return shape.reduce((size, length) => size * length, 1);
+}
+
+export function shapeToText(shape: readonly (number | bigint)[]): string {
+  return `[${shape.join(", ")}]`;
+}
+
+export function checkRank(rank: number): void {
+  if (rank > MAX_RANK) fail("RESOURCE_EXHAUSTED", `the rank is past the limit of ${MAX_RANK}`);
+}
+
+/** Returns a copy. */
+export function checkShape(value: unknown, name = "shape"): number[] {
+  const sizes = checkArray(value, name);
+  checkRank(sizes.length);
+  const shape = Array.from(sizes, (size, axis) => checkSize(size, `${name}[${axis}]`));
+  if (sizeOf(shape) > MAX_SIZE) {
+    fail(
+      "RESOURCE_EXHAUSTED",
+      `${name} ${shapeToText(shape)} is past the limit of 2^32 - 1 elements`,
+    );
+  }
+  return shape;
+}
+
+/** "[1][0]", for the element at a row-major index. */
+export function positionToText(index: number, shape: readonly number[]): string {
+  let text = "";
+  for (let axis = shape.length - 1; axis >= 0; axis--) {
+    text = `[${index % shape[axis]!}]${text}`;
+    index = Math.floor(index / shape[axis]!);
+  }
+  return text;
+}

@@ -1,0 +1,104 @@
+import { checkArray } from "../base/arguments.js";
+import { inCall, invalid } from "../base/error.js";
+import { INSPECT } from "../base/objects.js";
+import type { DataOf, DType, ScalarOf } from "./dtype.js";
+import { float16Value } from "./float16.js";
+import { print, scalarToText, type Printable } from "./print.js";
+import { checkShape, shapeToText, sizeOf } from "./shape.js";
+
+export type NestedArray<T> = T | NestedArray<T>[];
+
+/**
+ * A dense, row-major tensor. It is a plain value that the garbage collector owns: there is nothing
+ * to dispose, and `data` is never a view of wasm memory. Make one with `tensor()`.
+ */
+export class Tensor<D extends DType = DType> {
+  readonly dtype: D;
+  readonly shape: readonly number[];
+  readonly data: DataOf<D>;
+
+  /** @internal Checks nothing. */
+  constructor(dtype: D, shape: readonly number[], data: DataOf<D>) {
+    this.dtype = dtype;
+    this.shape = shape;
+    this.data = data;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return sizeOf(this.shape);
+  }
+
+  /** `dtype`, under ONNX Runtime's name. */
+  get type(): D {
+    return this.dtype;
+  }
+
+  /** `shape`, under ONNX Runtime's name. */
+  get dims(): readonly number[] {
+    return this.shape;
+  }
+
+  /** Where ONNX Runtime finds the data. */
+  get location(): "cpu" {
+    return "cpu";
+  }
+
+  /** The elements as nested arrays, or the one element of a scalar. */
+  toArray(): NestedArray<ScalarOf<D>> {
+    const read = elementReader(this);
+    let next = 0;
+    const build = (axis: number): NestedArray<ScalarOf<D>> => {
+      const length = this.shape[axis];
+      if (length === undefined) return read(next++);
+      const items = [];
+      for (let i = 0; i < length; i++) items.push(build(axis + 1));
+      return items;
+    };
+    return build(0);
+  }
+
+  /** The same `data` under another shape. One size may be -1, for whatever is left. */
+  reshape(shape: readonly number[]): Tensor<D> {
+    return inCall("Tensor.reshape", () => new Tensor(this.dtype, fitShape(shape, this), this.data));
+  }
+
+  toString(): string {
+    return print(`Tensor ${this.dtype} ${shapeToText(this.shape)}`, printable(this), this.size);
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+}
+
+/** `wanted`, checked against the size of `tensor`, with any -1 filled in. */
+export function fitShape(wanted: unknown, tensor: Tensor): number[] {
+  const sizes = checkArray(wanted, "shape");
+  const open = sizes.indexOf(-1);
+  const shape = checkShape(open < 0 ? sizes : sizes.with(open, 1));
+  if (open >= 0) shape[open] = Math.floor(tensor.size / sizeOf(shape));
+  if (sizeOf(shape) !== tensor.size) {
+    invalid(
+      `shape ${shapeToText(sizes as number[])} does not fit the ${tensor.size} elements of ` +
+        shapeToText(tensor.shape),
+    );
+  }
+  return shape;
+}
+
+/** Gives the element at a row-major index as a JS value. */
+export function elementReader<D extends DType>(tensor: Tensor<D>): (index: number) => ScalarOf<D> {
+  const { dtype, data } = tensor;
+  if (dtype === "bool") return (index) => (data[index] !== 0) as ScalarOf<D>;
+  if (dtype === "float16") return (index) => float16Value(data[index] as number) as ScalarOf<D>;
+  return (index) => data[index] as ScalarOf<D>;
+}
+
+/** The part of `tensor` with the axes from `axis` on, that is `index`th in row-major order. */
+export function printable(tensor: Tensor, axis = 0, index = 0): Printable {
+  const length = tensor.shape[axis];
+  if (length === undefined) return scalarToText(elementReader(tensor)(index), tensor.dtype);
+  return { length, at: (i) => printable(tensor, axis + 1, index * length + i) };
+}
