@@ -1,0 +1,80 @@
+// The formatters, the linters and the type checker.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { root, run, runNodeTool, step } from "./shell.js";
+import { requireTool } from "./toolchain.js";
+
+/** @typedef {import("./toolchain.js").Toolchain} Toolchain */
+
+const NATIVE_FOLDERS = ["src", "tests/native"];
+const CPP_FOLDERS = [...NATIVE_FOLDERS, "bindings"];
+
+/**
+ * @param {string[]} folders
+ * @param {RegExp} pattern
+ */
+function filesIn(folders, pattern) {
+  return folders.flatMap((folder) =>
+    fs
+      .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
+      .filter((file) => pattern.test(file))
+      .map((file) => path.join(folder, file)),
+  );
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @param {string[]} flags
+ */
+function clangFormat(toolchain, flags) {
+  const files = filesIn(CPP_FOLDERS, /\.(h|cpp)$/);
+  return run(requireTool(toolchain, "clang-format"), [...flags, ...files]);
+}
+
+/** @param {Toolchain} toolchain */
+async function clangTidy(toolchain) {
+  const tidy = requireTool(toolchain, "clang-tidy");
+  const { env } = toolchain;
+  const wasmFlags = execFileSync(path.join(toolchain.emcmake, "../em++"), ["--cflags"], {
+    env: { ...process.env, ...env },
+    encoding: "utf8",
+  })
+    .trim()
+    .split(" ");
+  const jobs = [
+    ...filesIn(NATIVE_FOLDERS, /\.cpp$/).map((file) => [file, "-p", "build/native"]),
+    ...filesIn(["bindings"], /\.cpp$/).map((file) => [
+      ...[file, "--", ...wasmFlags],
+      ...["-std=c++20", "-Isrc", "-msimd128"],
+    ]),
+  ];
+  /** @type {unknown[]} */
+  const failures = [];
+  const worker = async () => {
+    for (let job = jobs.pop(); job; job = jobs.pop()) {
+      await run(tidy, ["--quiet", ...job], { env }).catch((error) => failures.push(error));
+    }
+  };
+  await Promise.all(Array.from({ length: os.availableParallelism() }, worker));
+  if (failures.length > 0) throw failures[0];
+}
+
+/**
+ * Needs the native build and the package.
+ * @param {Toolchain} toolchain
+ */
+export async function check(toolchain) {
+  await step("clang-format", () => clangFormat(toolchain, ["--dry-run", "--Werror"]));
+  await step("Prettier", () => runNodeTool("prettier", ["--check", "."]));
+  await step("tsc, on the scripts and examples", () => runNodeTool("tsc", ["-p", "npm/scripts"]));
+  await step("ESLint", () => runNodeTool("eslint", ["--config", ".eslint.config.js", "."]));
+  await step("clang-tidy", () => clangTidy(toolchain));
+}
+
+/** @param {Toolchain} toolchain */
+export async function fix(toolchain) {
+  await clangFormat(toolchain, ["-i"]);
+  await runNodeTool("prettier", ["--write", "--log-level=warn", "."]);
+}

@@ -1,0 +1,13 @@
+import { check, fix } from "./checks.js";
+import { main } from "./shell.js";
+import { buildNative, buildPackage } from "./targets.js";
+import { setUpToolchain } from "./toolchain.js";
+
+await main(async () => {
+  const toolchain = await setUpToolchain();
+  if (process.argv.includes("--fix")) return fix(toolchain);
+  // The checks read the builds' compile commands and generated types.
+  await buildNative(toolchain);
+  await buildPackage(toolchain);
+  await check(toolchain);
+});

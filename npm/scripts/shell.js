@@ -1,0 +1,89 @@
+// Running programs for the project's scripts. Imports only Node, so it works before `npm ci`.
+import { spawn } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A failure whose message is all the user needs: it is printed without a stack. */
+export class ScriptError extends Error {}
+
+/**
+ * @param {string} name
+ * @returns {string | undefined} the program's full path
+ */
+export function findOnPath(name) {
+  for (const folder of (process.env.PATH ?? "").split(path.delimiter)) {
+    const candidate = path.resolve(folder, name);
+    try {
+      accessSync(candidate, constants.X_OK);
+      if (statSync(candidate).isFile()) return candidate;
+    } catch {
+      // Not in this folder.
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Runs a program with its output shown, from the project root unless `cwd` says otherwise.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string }} [options]
+ * @returns {Promise<void>}
+ */
+export function run(program, args, { env = {}, cwd = root } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: "inherit" });
+  return new Promise((resolve, reject) => {
+    /** @param {string} how */
+    const fail = (how) => reject(new ScriptError(`${path.basename(program)} ${how}`));
+    child.on("error", (error) => fail(`did not start: ${error.message}`));
+    child.on("exit", (code, signal) =>
+      code === 0 ? resolve() : fail(`failed (${signal ?? `exit code ${code}`})`),
+    );
+  });
+}
+
+/**
+ * Runs a devDependency's command on this Node, which may be older than the toolchain's.
+ * @param {string} name
+ * @param {string[]} args
+ */
+export function runNodeTool(name, args) {
+  return run(path.join(root, "node_modules/.bin", name), args, {
+    env: { PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter) },
+  });
+}
+
+/**
+ * Announces a step, and reports the time it has taken while it is long.
+ * @param {string} title
+ * @param {() => Promise<void>} work
+ */
+export async function step(title, work) {
+  console.log(`\n▶ ${title}`);
+  const start = Date.now();
+  const elapsed = () => `${Math.round((Date.now() - start) / 1000)} s`;
+  const heartbeat = setInterval(() => console.log(`  … still working (${elapsed()})`), 30_000);
+  try {
+    await work();
+  } finally {
+    clearInterval(heartbeat);
+  }
+  if (Date.now() - start > 5000) console.log(`  done in ${elapsed()}`);
+}
+
+/** @param {() => Promise<void>} script */
+export async function main(script) {
+  try {
+    if (Number.parseInt(process.versions.node) < 20) {
+      throw new ScriptError(`Node 20 or later is needed; this is ${process.version}.`);
+    }
+    await script();
+  } catch (error) {
+    if (!(error instanceof ScriptError)) throw error;
+    console.error(`\n✖ ${error.message}`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,167 @@
+// Finds or installs everything that a build needs.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { findOnPath, root, run, ScriptError, step } from "./shell.js";
+
+const EMSCRIPTEN_VERSION = "4.0.9";
+const TOOL_PINS = [
+  "cmake=4",
+  "ninja=1",
+  "catch2=3",
+  "clangxx=21",
+  "clang-tools=21",
+  "compiler-rt=21",
+  "fast_float=8",
+];
+
+const HOW_TO_INSTALL = `Install micromamba, and run this command again:
+  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
+  (on macOS: brew install micromamba; mamba and conda work too)`;
+
+/**
+ * @typedef {object} Toolchain
+ * @property {(name: string) => string | undefined} find The full path of a build tool.
+ * @property {string} emcmake
+ * @property {string | undefined} prefix The conda environment, unless the system's tools are used.
+ * @property {NodeJS.ProcessEnv} env What to add to the environment of build commands.
+ */
+
+/**
+ * Runs `npm ci` unless the installed packages are those of the lock file.
+ * @param {string} folder
+ */
+export async function installPackages(folder) {
+  const wanted = digest(fs.readFileSync(path.join(folder, "package-lock.json"), "utf8"));
+  const stamp = path.join(folder, "node_modules/.tensornest-lock");
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === wanted) return;
+  await step("Installing npm packages", () =>
+    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+      cwd: folder,
+    }),
+  );
+  fs.writeFileSync(stamp, wanted);
+}
+
+/** @returns {Promise<Toolchain>} */
+export async function setUpToolchain() {
+  if (process.platform === "win32") {
+    throw new ScriptError("Building needs Linux or macOS. On Windows, use WSL: wsl --install");
+  }
+  const ownEmscripten = findOwnEmscripten();
+  const pins = ownEmscripten ? TOOL_PINS : [`emscripten=${EMSCRIPTEN_VERSION}`, ...TOOL_PINS];
+  const prefix = await findOrCreateEnvironment(pins);
+  if (!prefix && !ownEmscripten) {
+    throw new ScriptError(
+      `Building needs micromamba, or Emscripten ${EMSCRIPTEN_VERSION} or later on PATH.\n` +
+        HOW_TO_INSTALL,
+    );
+  }
+  await installPackages(root);
+
+  const bin = prefix && path.join(prefix, "bin");
+  // Emscripten looks for `tsc` on PATH when it writes the bindings' types.
+  const searchPath = [path.join(root, "node_modules/.bin"), process.env.PATH];
+  /** @type {NodeJS.ProcessEnv} */
+  const env = {};
+  if (bin && !ownEmscripten) {
+    searchPath.unshift(bin);
+    env.EM_BINARYEN_ROOT = linkBinaryen(bin);
+    env.EM_CACHE = path.join(bin, "../emscripten-cache");
+  }
+  env.PATH = searchPath.join(path.delimiter);
+  return {
+    find: (name) => (bin ? path.join(bin, name) : findOnPath(name)),
+    emcmake: path.join(ownEmscripten ?? bin ?? "", "emcmake"),
+    prefix,
+    env,
+  };
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @param {string} name
+ * @returns {string} the tool's full path
+ */
+export function requireTool(toolchain, name) {
+  const tool = toolchain.find(name);
+  if (tool) return tool;
+  throw new ScriptError(
+    `${name} is not on PATH. Install it with your system's package manager, or let this ` +
+      `project install its own tools.\n${HOW_TO_INSTALL}`,
+  );
+}
+
+/** @returns {string | undefined} the folder of a recent enough `emcc` on PATH */
+function findOwnEmscripten() {
+  const emcc = findOnPath("emcc");
+  if (!emcc) return undefined;
+  const version = spawnSync(emcc, ["-dumpversion"], { encoding: "utf8" }).stdout?.trim() ?? "";
+  if (version.localeCompare(EMSCRIPTEN_VERSION, "en", { numeric: true }) >= 0) {
+    return path.dirname(emcc);
+  }
+  console.log(`Not using ${emcc} (${version}): ${EMSCRIPTEN_VERSION} or later is needed.`);
+  return undefined;
+}
+
+/**
+ * The environment lives in the user's cache, keyed by its pins, so that clones share it.
+ * @param {string[]} pins
+ * @returns {Promise<string | undefined>} its prefix, unless there is no way to install it
+ */
+async function findOrCreateEnvironment(pins) {
+  const userCache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
+  const cache = process.env.TENSORNEST_CACHE || path.join(userCache, "tensornest");
+  const prefix = path.resolve(cache, `toolchain-${digest(pins.join(" "))}`);
+  const complete = path.join(prefix, ".complete");
+  if (fs.existsSync(complete)) return prefix;
+
+  // Shell integrations define these as functions, and leave the program's path in a variable.
+  const manager =
+    ["micromamba", "mamba", "conda"].map(findOnPath).find(Boolean) ??
+    (process.env.MAMBA_EXE || process.env.CONDA_EXE);
+  if (!manager) return undefined;
+  fs.rmSync(prefix, { recursive: true, force: true }); // an interrupted install
+  await step(`Installing the toolchain from conda-forge into ${prefix} (once)`, () =>
+    run(manager, [
+      "create",
+      "-y",
+      "-p",
+      prefix,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      ...pins,
+    ]),
+  );
+  fs.writeFileSync(complete, pins.join("\n"));
+  return prefix;
+}
+
+/**
+ * conda-forge's Emscripten comes with Binaryen 117 but needs 123 for optimised links. npm has
+ * 123, less one tool, which is taken from the environment.
+ * @param {string} condaBin
+ * @returns {string} a value for EM_BINARYEN_ROOT
+ */
+function linkBinaryen(condaBin) {
+  const npmBin = path.join(root, "node_modules/binaryen/bin");
+  const bin = path.join(root, "build/binaryen/bin");
+  fs.rmSync(bin, { recursive: true, force: true });
+  fs.mkdirSync(bin, { recursive: true });
+  for (const tool of [
+    path.join(npmBin, "wasm-opt"),
+    path.join(npmBin, "wasm-metadce"),
+    path.join(condaBin, "wasm-emscripten-finalize"),
+  ]) {
+    fs.symlinkSync(tool, path.join(bin, path.basename(tool)));
+  }
+  return path.dirname(bin);
+}
+
+/** @param {string} text */
+function digest(text) {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
