@@ -1,0 +1,38 @@
+// npm run bench [-- NAME…] [--threads N] [--skip-slow]
+// A process has one thread count, so each count gets a process, with the peers beside it.
+import { spawnSync } from "node:child_process";
+import os from "node:os";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { init } from "../../npm/dist/node.js";
+import { printCosts } from "./costs.js";
+import { compare } from "./measure.js";
+import { jsonWorkloads } from "./workloads/json.js";
+import { paddedEpoch } from "./workloads/padded_epoch.js";
+
+const WORKLOADS = [...jsonWorkloads, paddedEpoch];
+
+const { values, positionals } = parseArgs({
+  options: { threads: { type: "string" }, "skip-slow": { type: "boolean" } },
+  allowPositionals: true,
+});
+const isChosen = (name) =>
+  positionals.length === 0 || positionals.some((part) => name.toLowerCase().includes(part));
+
+if (values.threads === undefined) {
+  console.log(`${os.cpus()[0].model}, ${os.availableParallelism()} cores, Node ${process.version}`);
+  for (const threads of ["1", "2"]) {
+    const args = [fileURLToPath(import.meta.url), ...process.argv.slice(2), "--threads", threads];
+    const { status } = spawnSync(process.execPath, ["--expose-gc", ...args], { stdio: "inherit" });
+    if (status !== 0) process.exit(1);
+  }
+  if (isChosen("costs")) printCosts();
+} else {
+  const { threads } = await init({ threads: Number(values.threads) });
+  for (const { name, prepare } of WORKLOADS.filter(({ name }) => isChosen(name))) {
+    const { contenders, about, dispose } = await prepare();
+    console.log(`\n${name} (${about}), ${threads} thread${threads === 1 ? "" : "s"}`);
+    await compare(contenders.filter(({ fraction }) => !(fraction && values["skip-slow"])));
+    dispose?.();
+  }
+}

@@ -1,0 +1,45 @@
+const ROUNDS = 7;
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/**
+ * Checks each contender's output, then times them in turns, so that a slow spell of the machine
+ * falls on all alike. The first is ours. A contender is:
+ *   run()           the timed work
+ *   check(result)   throws unless the result is right
+ *   release(result) optional, and not timed
+ *   fraction        optional: the share of the data that a slow peer gets; its time is scaled up
+ */
+export async function compare(contenders) {
+  for (const { run, check, release } of contenders) {
+    const result = await run();
+    await check(result);
+    release?.(result);
+  }
+
+  const times = contenders.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [i, { run, release, fraction = 1 }] of contenders.entries()) {
+      await settle();
+      const start = performance.now();
+      const result = await run();
+      times[i].push((performance.now() - start) / fraction);
+      release?.(result);
+    }
+  }
+
+  for (const [i, { name, fraction }] of contenders.entries()) {
+    const ratio = median(times[i].map((time, round) => time / times[0][round]));
+    console.log(
+      `  ${name.padEnd(30)}${median(times[i]).toFixed(1).padStart(9)} ms` +
+        (i === 0 ? "" : `${ratio.toFixed(ratio < 100 ? 2 : 0).padStart(8)}× ours`) +
+        (fraction ? `  (run on ${100 * fraction}% of the data)` : ""),
+    );
+  }
+}
+
+// Nobody pays for another's garbage, or shares a core with the threads that sweep it.
+async function settle() {
+  globalThis.gc?.();
+  await new Promise((resolve) => setTimeout(resolve, 50));
+}
