@@ -38,14 +38,14 @@ std::string fill_placeholders(std::string_view pattern, std::initializer_list<st
 
 // Replaces each "{}" with the next argument. <format> and streams would double the .wasm.
 template <class... Args>
-std::string format(std::string_view pattern, const Args&... args) {
+std::string interpolate(std::string_view pattern, const Args&... args) {
   return fill_placeholders(pattern, {to_text(args)...});
 }
 
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, std::string_view pattern,
                                                  const Args&... args) {
-  throw Error(code, tensornest::format(pattern, args...));
+  throw Error(code, interpolate(pattern, args...));
 }
 
 }  // namespace tensornest

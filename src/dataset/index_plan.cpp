@@ -19,8 +19,7 @@ uint64_t length_after(const IndexPlan::Batch& batch, uint64_t length) {
 
 void undo(const IndexPlan::Shuffle& shuffle, uint64_t length, uint64_t epoch,
           Selection& selection) {
-  const Permutation order(length, shuffle.seed, epoch);
-  for (uint64_t& index : selection.indices) index = order(index);
+  Permutation(length, shuffle.seed, epoch).apply(selection.indices);
 }
 
 void undo(const IndexPlan::Batch& batch, uint64_t length, uint64_t /*epoch*/,

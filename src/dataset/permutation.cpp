@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace tensornest {
 namespace {
@@ -40,21 +41,51 @@ Permutation::Permutation(uint64_t length, uint64_t seed, uint64_t epoch) noexcep
   for (uint32_t& key : keys_) key = static_cast<uint32_t>(next_random(state));
 }
 
-uint64_t Permutation::encrypt(uint64_t value) const noexcept {
-  auto low = static_cast<uint32_t>(value & (UINT64_MAX >> (64 - low_bits_)));
-  auto high = static_cast<uint32_t>(value >> low_bits_);
+template <size_t kCount>
+void Permutation::encrypt(std::array<uint64_t, kCount>& values) const noexcept {
+  std::array<uint32_t, kCount> low;
+  std::array<uint32_t, kCount> high;
+  for (size_t i = 0; i < kCount; ++i) {
+    low[i] = static_cast<uint32_t>(values[i] & (UINT64_MAX >> (64 - low_bits_)));
+    high[i] = static_cast<uint32_t>(values[i] >> low_bits_);
+  }
   for (uint32_t round = 0; round < rounds_; round += 2) {
-    high ^= round_function(low, keys_[round], high_bits_);
-    low ^= round_function(high, keys_[round + 1], low_bits_);
+    for (size_t i = 0; i < kCount; ++i) high[i] ^= round_function(low[i], keys_[round], high_bits_);
+    for (size_t i = 0; i < kCount; ++i) {
+      low[i] ^= round_function(high[i], keys_[round + 1], low_bits_);
+    }
   }
   const uint64_t domain_mask = UINT64_MAX >> (64 - low_bits_ - high_bits_);
-  return (((uint64_t{high} << low_bits_) | low) + rotation_) & domain_mask;
+  for (size_t i = 0; i < kCount; ++i) {
+    values[i] = (((uint64_t{high[i]} << low_bits_) | low[i]) + rotation_) & domain_mask;
+  }
 }
 
 uint64_t Permutation::operator()(uint64_t position) const noexcept {
-  uint64_t value = encrypt(position);
-  while (value >= length_) value = encrypt(value);
-  return value;
+  std::array value = {position};
+  do {
+    encrypt(value);
+  } while (value[0] >= length_);
+  return value[0];
+}
+
+void Permutation::apply(std::span<uint64_t> positions) const noexcept {
+  constexpr size_t kLanes = 32;
+  std::array<uint64_t, kLanes> values{};
+  std::array<uint64_t*, kLanes> targets{};
+  size_t busy = 0;  // a value that lands outside keeps its lane for another turn
+  for (size_t next = 0; next < positions.size() || busy > 0;) {
+    for (; busy < kLanes && next < positions.size(); ++busy, ++next) {
+      targets[busy] = &positions[next];
+      values[busy] = positions[next];
+    }
+    encrypt(values);
+    for (size_t i = 0, count = std::exchange(busy, 0); i < count; ++i) {
+      *targets[i] = values[busy] = values[i];
+      targets[busy] = targets[i];
+      busy += values[i] >= length_ ? 1 : 0;
+    }
+  }
 }
 
 }  // namespace tensornest

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace tensornest {
 
@@ -14,11 +16,14 @@ class Permutation {
 
   // `position` is below the length.
   uint64_t operator()(uint64_t position) const noexcept;
+  // Does the same to each, several times as fast: it runs many at once, in SIMD lanes.
+  void apply(std::span<uint64_t> positions) const noexcept;
 
  private:
   static constexpr size_t kRounds = 24;
 
-  uint64_t encrypt(uint64_t value) const noexcept;
+  template <size_t kCount>
+  void encrypt(std::array<uint64_t, kCount>& values) const noexcept;
 
   uint64_t length_;
   uint32_t low_bits_;

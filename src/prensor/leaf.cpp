@@ -12,8 +12,8 @@ Tensor checked_values(const Column& column, const std::string& name, std::option
   if (column.kind == Column::Kind::kObject) {
     std::string hint;
     if (!column.fields.entries().empty()) {
-      hint = format("; name one of its fields, such as {}.{}", name,
-                    path_to_text({&column.fields.entries().front().name, 1}));
+      hint = interpolate("; name one of its fields, such as {}.{}", name,
+                         path_to_text({&column.fields.entries().front().name, 1}));
     }
     fail(Code::kInvalidArgument, "{} holds objects, not values{}", name, hint);
   }

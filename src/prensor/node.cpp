@@ -93,7 +93,7 @@ class NodeImporter {
     for (const Tensor& splits : node.inner_splits) {
       column.lists.push_back(
           partition_from_splits(splits, column.lists.back().size(),
-                                format("{}: innerSplits[{}]", name, column.lists.size() - 1)));
+                                interpolate("{}: innerSplits[{}]", name, column.lists.size() - 1)));
     }
     const uint32_t count = column.lists.back().size();
     column.present = Partition::identity(count);
@@ -119,10 +119,10 @@ class NodeImporter {
         fail(Code::kInvalidArgument, "{}: parentIndex[{}] is {}, {}", name, i, index[i], why);
       };
       if (index[i] < 0 || index[i] >= parents.parent_count()) {
-        refuse(format("but the parent has {} elements", parents.parent_count()));
+        refuse(interpolate("but the parent has {} elements", parents.parent_count()));
       }
       if (i > 0 && index[i] < index[i - 1])
-        refuse(format("after {}; it must be sorted", index[i - 1]));
+        refuse(interpolate("after {}; it must be sorted", index[i - 1]));
       if (i > 0 && index[i] == index[i - 1] && !node.repeated) {
         refuse("a second time, but the node is not repeated");
       }

@@ -52,7 +52,7 @@ Leaf leaf_from_ragged(const Ragged& ragged) {
   uint32_t count = leaf.record_count;
   for (const Tensor& splits : ragged.row_splits) {
     Partition level =
-        partition_from_splits(splits, count, format("rowSplits[{}]", leaf.steps.size()));
+        partition_from_splits(splits, count, interpolate("rowSplits[{}]", leaf.steps.size()));
     count = level.size();
     leaf.steps.push_back({std::move(level), Leaf::Role::kList});
   }

@@ -136,7 +136,7 @@ class Assembler {
   }
 
   const std::string& warn(const Conflict& conflict, uint32_t list_depth) {
-    return warnings_.emplace_back(format(
+    return warnings_.emplace_back(interpolate(
         "{} has {}{}, first at {}, so it is kept as JSON text", path_to_text(path_), conflict.what,
         list_depth > 0 ? " inside its lists" : "", describe_line(conflict.line, options_)));
   }
@@ -195,7 +195,7 @@ Prensor assemble(MergedTree& tree, const Rule& rules, const Options& options,
 }
 
 std::string describe_line(uint64_t line, const Options& options) {
-  return options.from_objects ? format("record {}", line) : format("line {}", line + 1);
+  return options.from_objects ? interpolate("record {}", line) : interpolate("line {}", line + 1);
 }
 
 }  // namespace tensornest::json

@@ -178,7 +178,7 @@ void BlockParser::take_fragment() {
 }
 
 std::string record_too_long(const Options& options) {
-  return format("a record is longer than the limit of {} bytes", options.max_record_bytes);
+  return interpolate("a record is longer than the limit of {} bytes", options.max_record_bytes);
 }
 
 }  // namespace tensornest::json

@@ -14,7 +14,7 @@ std::string describe(Trait lane) {
 }
 
 std::string too_many_fields() {
-  return format(
+  return interpolate(
       "the records have more than the limit of {} distinct fields; pick some with paths, or "
       "declare a map-like field as { dtype: \"string\", json: true }",
       kMaxFields);

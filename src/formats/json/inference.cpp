@@ -17,7 +17,7 @@ std::optional<Conflict> find_conflict(const MergedSlot& slot) {
     for (auto b = std::next(a); b != slot.lanes.end(); ++b) {
       if (((bit(a->first) | bit(b->first)) & ~kNumberLanes) == 0) continue;
       consider(a->first, b->first,
-               [&] { return format("{} and {}", describe(a->first), describe(b->first)); });
+               [&] { return interpolate("{} and {}", describe(a->first), describe(b->first)); });
     }
   }
   consider(Trait::kHugeInteger, Trait::kHugeInteger,

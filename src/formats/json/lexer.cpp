@@ -68,10 +68,10 @@ std::string describe(const char* at, const char* end) {
   if (*at == '\n' || *at == '\r') return "the end of the line";
   if (byte_at(at) < ' ') return "the control character " + hex_of(at);
   size_t length = byte_at(at) < 0x80 ? 1 : utf8_length(at);
-  if (length == 0) return format("the byte {}, which is not UTF-8", hex_of(at));
+  if (length == 0) return interpolate("the byte {}, which is not UTF-8", hex_of(at));
   const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
   while (is_letter(*at) && is_letter(at[length]) && length < kLongestCutToken - 4) ++length;
-  return format("'{}'", std::string_view(at, length));
+  return interpolate("'{}'", std::string_view(at, length));
 }
 
 }  // namespace
@@ -83,12 +83,12 @@ const char* Lexer::fail(Failure::Kind kind, const char* at, std::string cause) {
 
 const char* Lexer::fail_expecting(const char* at, std::string_view expected) {
   return fail(Failure::Kind::kSyntax, at,
-              format("expected {}, found {}", expected, describe(at, end_)));
+              interpolate("expected {}, found {}", expected, describe(at, end_)));
 }
 
 const char* Lexer::fail_too_deep(const char* at) {
   return fail(Failure::Kind::kLimit, at,
-              format("the data nests past the limit of {} levels", kMaxNesting));
+              interpolate("the data nests past the limit of {} levels", kMaxNesting));
 }
 
 const char* Lexer::fail_number(const char* start, const char* error) {
@@ -98,7 +98,8 @@ const char* Lexer::fail_number(const char* start, const char* error) {
 
 const char* Lexer::fail_in_string(const char* at) {
   if (byte_at(at) >= 0x80) {
-    return fail(Failure::Kind::kSyntax, at, format("invalid UTF-8 at the byte {}", hex_of(at)));
+    return fail(Failure::Kind::kSyntax, at,
+                interpolate("invalid UTF-8 at the byte {}", hex_of(at)));
   }
   if (*at == '\\') return fail_expecting(at + 1, R"(an escape (one of "\/bfnrtu) after '\')");
   return fail_expecting(at, "the '\"' that ends the string");
@@ -112,8 +113,8 @@ const char* Lexer::unicode_escape(const char* p, char*& out) {
     const int32_t low = starts_with(end, "\\u") ? read_hex(end + 2, 4) : -1;
     if (code_point >= 0xdc00 || low < 0xdc00 || low > 0xdfff) {
       return fail(Failure::Kind::kSyntax, p,
-                  format("{} is half of a surrogate pair, which UTF-8 cannot hold",
-                         std::string_view(p, 6)));
+                  interpolate("{} is half of a surrogate pair, which UTF-8 cannot hold",
+                              std::string_view(p, 6)));
     }
     code_point = 0x10000 + ((code_point - 0xd800) << 10) + (low - 0xdc00);
     end += 6;

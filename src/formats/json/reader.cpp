@@ -77,7 +77,7 @@ Result Reader::finish() {
   buffer_ = {};
   parsers_.clear();
   if (skip_count_ > warnings_.size()) {
-    warnings_.push_back(format("skipped {} more, not listed", skip_count_ - warnings_.size()));
+    warnings_.push_back(interpolate("skipped {} more, not listed", skip_count_ - warnings_.size()));
   }
   Prensor prensor = assemble(tree_, rules_, options_, warnings_);
   return {std::move(prensor), std::move(warnings_)};
@@ -185,10 +185,11 @@ void Reader::accept(Block& block) {
     if (warnings_.size() == kMaxListedSkips) break;
     const uint64_t first = position_.line + problem.first_line;
     const uint64_t last = position_.line + problem.last_line;
-    warnings_.push_back(format("skipped {}: {}",
-                               first == last ? describe_line(first, options_)
-                                             : format("lines {} to {}", first + 1, last + 1),
-                               describe(problem, /*names_record=*/false)));
+    warnings_.push_back(interpolate("skipped {}: {}",
+                                    first == last
+                                        ? describe_line(first, options_)
+                                        : interpolate("lines {} to {}", first + 1, last + 1),
+                                    describe(problem, /*names_record=*/false)));
   }
   after_ = block.end.after;
   move_to(block.end.at, block.extent);
@@ -202,9 +203,9 @@ std::string Reader::describe(const Problem& problem, bool names_record) const {
   const bool is_first_line = problem.at.line == problem.first_line;
   const bool is_only_line = is_first_line && problem.last_line == problem.first_line;
   std::string text = names_record || !is_only_line ? line + ", " : "";
-  text += format("column {}: {}", at.column + 1, problem.cause);
+  text += interpolate("column {}: {}", at.column + 1, problem.cause);
   if (names_record && !is_first_line) {
-    text += format(" (the record starts on line {})", position_.line + problem.first_line + 1);
+    text += interpolate(" (the record starts on line {})", position_.line + problem.first_line + 1);
   }
   return text;
 }

@@ -281,9 +281,9 @@ const char* Shredder::fail_misfit(const Slot& slot, const char* at, std::string_
   const bool is_too_deep = *at == '[' && slot.list_depth == slot.rule->declared->list_depth;
   return lexer_.fail(
       Failure::Kind::kMisfit, at,
-      format("{}{} is declared as {}, but is {}{}", slot.is_element ? "an element of " : "",
-             path_to_text(slot.path()), describe_declaration(slot), found,
-             is_too_deep ? format(" (its listDepth is {})", slot.list_depth) : ""));
+      interpolate("{}{} is declared as {}, but is {}{}", slot.is_element ? "an element of " : "",
+                  path_to_text(slot.path()), describe_declaration(slot), found,
+                  is_too_deep ? interpolate(" (its listDepth is {})", slot.list_depth) : ""));
 }
 
 Shredder::Mark Shredder::mark() const noexcept {

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/simd.h"
+#include "base/text.h"
+#include "support.h"
+
+namespace tensornest::test {
+
+TEST_CASE("sizes past 32 bits are refused") {
+  CHECK(checked_mul(65535, 65537) == UINT32_MAX);
+  CHECK(error_of([] { checked_mul(65536, 65536); }) ==
+        "RESOURCE_EXHAUSTED: a size of 4294967296 is past the 4 GiB limit of the heap");
+  CHECK_THROWS_AS(checked_add(UINT32_MAX, 1), Error);
+  CHECK_THROWS_AS(checked_mul(uint64_t{1} << 63, 2), Error);
+}
+
+TEST_CASE("a buffer that cannot grow keeps its contents") {
+  Buffer<uint64_t> buffer;
+  for (uint64_t i = 0; i < 1000; ++i) buffer.push_back(i * i);
+  CHECK_THROWS_AS(buffer.reserve_more(size_t{1} << 30), Error);
+  REQUIRE(buffer.size() == 1000);
+  CHECK(buffer.back() == 999 * 999);
+}
+
+TEST_CASE("interpolate leaves braces in its arguments alone") {
+  CHECK(interpolate("{} and {}", "{}", 0.1) == "{} and 0.1");
+  CHECK(interpolate("{} {} {}", 1e21, -0.0, 0.1 + 0.2) == "1e+21 -0 0.30000000000000004");
+}
+
+TEST_CASE("SIMD masks equal their plain twins for every byte in every lane") {
+  Random random(1);
+  std::array<char, 2 * simd::kWidth> bytes{};
+  const char* const a = bytes.data();
+  const char* const b = a + simd::kWidth;
+  for (size_t i = 0; i < 256 * simd::kWidth; ++i) {
+    for (char& byte : bytes) byte = static_cast<char>(random.one_in(2) ? '"' : random.bits());
+    const auto byte = static_cast<char>(i / simd::kWidth);
+    bytes[i % simd::kWidth] = byte;
+    REQUIRE(simd::equal(a, b) == simd::plain::equal(a, b));
+    REQUIRE(simd::equal(a, byte) == simd::plain::equal(a, byte));
+    REQUIRE(simd::below(b, static_cast<int8_t>(byte)) ==
+            simd::plain::below(b, static_cast<int8_t>(byte)));
+    REQUIRE(simd::string_specials(a) == simd::plain::string_specials(a));
+  }
+}
+
+TEST_CASE("a text position counts lines and characters, wherever the text is cut") {
+  Random random(2);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string text;
+    TextPosition expected;
+    const uint32_t line_length = 1 + random.below(200);
+    for (uint32_t left = random.below(trial < 290 ? 300 : 20'000); left > 0; --left) {
+      const bool is_break = random.one_in(line_length);
+      text += is_break ? "\n" : random.pick({"a", "é", "東", "🙂"});
+      expected = expected + (is_break ? TextPosition{1, 0} : TextPosition{0, 1});
+    }
+    const size_t cut = random.below(text.size() + 1);
+    REQUIRE(TextPosition::after(text) == expected);
+    REQUIRE(TextPosition::after(text.substr(0, cut)) + TextPosition::after(text.substr(cut)) ==
+            expected);
+  }
+  CHECK(TextPosition::after(std::string(10'000, '\n')).line == 10'000);
+}
+
+TEST_CASE("the nearest names come first") {
+  const std::vector<std::string> known = {"user", "events.items.price", "events.time", "prize"};
+  CHECK(list_nearest("USER", known).starts_with("user, "));
+  CHECK(list_nearest("price", known).starts_with("events.items.price, prize"));
+}
+
+TEST_CASE("the pool runs each task once, and no two share a thread number") {
+  const Threads threads(GENERATE(1, 2, 5));
+  for (const size_t count : {0, 1, 2, 1000}) {
+    std::vector<int> runs(count);
+    std::vector<std::atomic<int>> holders(thread_count());
+    std::atomic<int> clashes = 0;
+    parallel_for(count, [&](size_t index, size_t thread) {
+      clashes += holders.at(thread)++;
+      parallel_for(3, [&](size_t, size_t) { ++runs[index]; });
+      --holders[thread];
+    });
+    CHECK(runs == std::vector<int>(count, 3));
+    CHECK(clashes == 0);
+  }
+}
+
+TEST_CASE("the pool rethrows the first failure, and goes on working") {
+  const Threads threads(GENERATE(1, 3));
+  for (int trial = 0; trial < 100; ++trial) {
+    REQUIRE(error_of([] {
+              parallel_for(50, [](size_t index, size_t) {
+                if (index >= 7) fail(Code::kDataLoss, "task {}", index);
+              });
+            }) == "DATA_LOSS: task 7");
+  }
+}
+
+TEST_CASE("ranges cover their count once, and a small job is one range") {
+  const Threads threads(3);
+  std::vector<int> visits(1001);
+  std::atomic<int> ranges = 0;
+  const auto visit = [&](size_t begin, size_t end) {
+    ++ranges;
+    for (size_t i = begin; i < end; ++i) ++visits[i];
+  };
+  parallel_ranges(visits.size(), 1000, visit);
+  CHECK(ranges == 1);
+  parallel_ranges(visits.size(), size_t{1} << 30, visit);
+  CHECK(visits == std::vector<int>(1001, 2));
+}
+
+}  // namespace tensornest::test

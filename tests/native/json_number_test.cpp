@@ -1,0 +1,76 @@
+#include <bit>
+#include <cstdlib>
+
+#include "formats/json/lexer.h"
+#include "support.h"
+
+namespace tensornest::test {
+namespace {
+
+using json::Number;
+
+// What a parser made of `text`, as text.
+std::string outcome(decltype(json::parse_number_plainly)* parse, std::string text) {
+  text.append(json::kPadding, '\0');
+  Number number{};
+  const char* error = nullptr;
+  const char* const end = parse(text.data(), number, error);
+  if (end == nullptr) return interpolate("error at {}", error - text.data());
+  const bool is_wide = number.form == Number::Form::kInt64 || number.form == Number::Form::kUint64;
+  return interpolate("{} bytes, form {}, {}, {}", end - text.data(), static_cast<int>(number.form),
+                     std::bit_cast<uint64_t>(number.value), is_wide ? number.bits : 0);
+}
+
+const char* parse_quickly(const char* start, Number& number, const char*& error) {
+  return json::parse_number(start, number, error);
+}
+
+std::string random_digits(Random& random, uint32_t count) {
+  const bool is_extreme = random.one_in(4);
+  std::string digits;
+  for (; count > 0; --count) {
+    digits += is_extreme ? random.pick({"0", "9"}) : to_text(random.below(10));
+  }
+  return digits;
+}
+
+Number::Form form_of(std::string text) {
+  text.append(json::kPadding, '\0');
+  Number number{};
+  const char* error = nullptr;
+  REQUIRE(parse_quickly(text.data(), number, error) != nullptr);
+  return number.form;
+}
+
+}  // namespace
+
+TEST_CASE("the quick number parser equals its plain twin, and both equal strtod") {
+  Random random(6);
+  for (int trial = 0; trial < 200'000; ++trial) {
+    std::string text = random.pick({"", "-"});
+    text += random.one_in(4) ? "0" : random_digits(random, random.below(random.one_in(2) ? 5 : 26));
+    if (random.one_in(2)) text += "." + random_digits(random, random.below(26));
+    if (random.one_in(8))
+      text += random.pick({"e", "E-", "e+"}) + random_digits(random, random.below(4));
+    text += random.pick({"", ",1", "}", "]", " 5", "/", ":", "\xb0", "\xff"});
+    CAPTURE(text);
+    const std::string quick = outcome(parse_quickly, text);
+    const std::string bits = to_text(std::bit_cast<uint64_t>(std::strtod(text.c_str(), nullptr)));
+    REQUIRE(quick == outcome(json::parse_number_plainly, text));
+    REQUIRE((quick.starts_with("error") || quick.find(bits) != std::string::npos));
+  }
+}
+
+TEST_CASE("an integer's form is the narrowest that holds it") {
+  CHECK(form_of("-9007199254740992") == Number::Form::kSmall);
+  CHECK(form_of("9007199254740993") == Number::Form::kInt64);
+  CHECK(form_of("-9223372036854775808") == Number::Form::kInt64);
+  CHECK(form_of("9223372036854775808") == Number::Form::kUint64);
+  CHECK(form_of("18446744073709551615") == Number::Form::kUint64);
+  CHECK(form_of("18446744073709551616") == Number::Form::kFloat);
+  CHECK(form_of("18446744073709551617") == Number::Form::kHuge);
+  CHECK(form_of("-9223372036854775809") == Number::Form::kHuge);
+  CHECK(form_of("1.0") == Number::Form::kFloat);
+}
+
+}  // namespace tensornest::test

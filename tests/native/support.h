@@ -1,0 +1,63 @@
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#else
+#include <catch2/catch.hpp>  // version 2, which Debian 12 has
+#endif
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "base/function_ref.h"
+#include "base/thread_pool.h"
+#include "prensor/prensor.h"
+#include "tensor/tensor.h"
+
+namespace tensornest::test {
+
+// The same numbers on every platform, which <random>'s distributions do not promise.
+class Random {
+ public:
+  explicit Random(uint64_t seed) : state_(seed) {}
+
+  uint64_t bits();
+  uint32_t below(uint64_t bound) { return static_cast<uint32_t>(bits() % bound); }
+  bool one_in(uint32_t count) { return below(count) == 0; }
+  std::string pick(std::initializer_list<std::string_view> choices) {
+    return std::string(choices.begin()[below(choices.size())]);
+  }
+
+ private:
+  uint64_t state_;
+};
+
+// Sets the size of the pool while it lives.
+class Threads {
+ public:
+  explicit Threads(size_t count) { set_thread_count(count); }
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+  ~Threads() { set_thread_count(1); }
+};
+
+template <class T>
+Tensor vector_of(DType dtype, std::initializer_list<T> values) {
+  return Tensor::vector(dtype, std::span<const T>(values));
+}
+inline Tensor int64s(std::initializer_list<int64_t> values) {
+  return vector_of(DType::kInt64, values);
+}
+
+// "int64 [[1,2],[3,4]]"
+std::string show(const Tensor& tensor);
+// Every node in full, one a line.
+std::string show(const Prensor& prensor);
+
+// "DATA_LOSS: its message", or "no error".
+std::string error_of(FunctionRef<void()> call);
+
+}  // namespace tensornest::test
