@@ -7,7 +7,8 @@ import { requireTool } from "./toolchain.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
-export const WASM_BUILDS = /** @type {const} */ (["threaded", "single"]);
+const WASM_BUILDS = /** @type {const} */ (["threaded", "single"]);
+const KEEPS_NAMES = Boolean(process.env.TENSORNEST_PROFILE);
 
 /**
  * @param {Toolchain} toolchain
@@ -52,7 +53,10 @@ export function buildNative(toolchain) {
 export async function buildPackage(toolchain) {
   for (const build of WASM_BUILDS) {
     await step(`Building the ${build} wasm module (a first link takes a few minutes)`, () =>
-      buildWithCMake(toolchain, build, [`-DTENSORNEST_THREADS=${build === "threaded"}`]),
+      buildWithCMake(toolchain, build, [
+        `-DTENSORNEST_THREADS=${build === "threaded"}`,
+        `-DTENSORNEST_PROFILE=${KEEPS_NAMES}`,
+      ]),
     );
   }
   await step("Compiling the TypeScript API", async () => {
@@ -77,7 +81,8 @@ function installModule(build, typesFolder, distFolder) {
   /** @param {string} file */
   const built = (file) => path.join(root, "build", build, "bindings", file);
   const wasm = fs.readFileSync(built(`${build}-node.wasm`));
-  if (!wasm.equals(fs.readFileSync(built(`${build}-web.wasm`)))) {
+  // Kept names include that of the module itself.
+  if (!KEEPS_NAMES && !wasm.equals(fs.readFileSync(built(`${build}-web.wasm`)))) {
     throw new Error(`the Node and web links of the ${build} build gave different .wasm files`);
   }
   fs.writeFileSync(path.join(distFolder, `${build}.wasm`), wasm);

@@ -1,16 +1,42 @@
+import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { initOn, type Host, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
+import { initOn, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
+import { download, type Host } from "./runtime/load.js";
 
 export * from "./api.js";
 
 const node: Host = {
   coreCount: availableParallelism,
   obstacleToThreads: () => undefined,
-  load: {
-    threaded: () => import("./wasm/threaded-node.js"),
-    single: () => import("./wasm/single-node.js"),
+  read: async (url) => {
+    if (/^https?:/.test(url.toString())) return download(url);
+    return readFile(url.toString().startsWith("file:") ? new URL(url) : url);
+  },
+  builds: {
+    threaded: {
+      glue: importThreadedGlue,
+      wasmUrl: () => new URL("./wasm/threaded.wasm", import.meta.url),
+    },
+    single: {
+      glue: () => import("./wasm/single-node.js"),
+      wasmUrl: () => new URL("./wasm/single.wasm", import.meta.url),
+    },
   },
 };
+
+// The glue sets a global Worker, which would make other libraries take Node for a browser.
+async function importThreadedGlue() {
+  const { default: instantiate } = await import("./wasm/threaded-node.js");
+  return {
+    default: (options: object) => {
+      const before = Object.getOwnPropertyDescriptor(globalThis, "Worker");
+      return instantiate(options).finally(() => {
+        if (before) Object.defineProperty(globalThis, "Worker", before);
+        else Reflect.deleteProperty(globalThis, "Worker");
+      });
+    },
+  };
+}
 
 /** Loads the core and starts its threads. The first call decides; later ones report on it. */
 export function init(options: InitOptions = {}): Promise<RuntimeInfo> {

@@ -1,4 +1,5 @@
-import { initOn, type Host, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
+import { initOn, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
+import { download, type Host } from "./runtime/load.js";
 
 export * from "./api.js";
 
@@ -9,9 +10,16 @@ const web: Host = {
       ? undefined
       : "the page is not cross-origin isolated; serve it with Cross-Origin-Opener-Policy: " +
         "same-origin and Cross-Origin-Embedder-Policy: require-corp to get threads",
-  load: {
-    threaded: () => import("./wasm/threaded-web.js"),
-    single: () => import("./wasm/single-web.js"),
+  read: download,
+  builds: {
+    threaded: {
+      glue: () => import("./wasm/threaded-web.js"),
+      wasmUrl: () => new URL("./wasm/threaded.wasm", import.meta.url),
+    },
+    single: {
+      glue: () => import("./wasm/single-web.js"),
+      wasmUrl: () => new URL("./wasm/single.wasm", import.meta.url),
+    },
   },
 };
 

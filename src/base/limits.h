@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Stated in docs/errors.md. Going past one is RESOURCE_EXHAUSTED.
+// Stated in docs/runtime.md. Going past one is RESOURCE_EXHAUSTED.
 namespace tensornest {
 
 inline constexpr size_t kMaxNesting = 128;

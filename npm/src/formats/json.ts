@@ -5,7 +5,7 @@ import { tagOf } from "../base/objects.js";
 import { encodeText } from "../base/text.js";
 import { writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
-import { callCore } from "../runtime/call.js";
+import { callCore, runCore } from "../runtime/call.js";
 import { heap } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
@@ -65,13 +65,7 @@ export class JsonReader extends Handle {
       .optional(options.root, (root) => writePath(request, root))
       .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
       .flag(fromObjects);
-    super(
-      callCore(
-        request,
-        (core) => core.openJsonReader(),
-        (_, native) => native!,
-      ),
-    );
+    super(runCore(request, (core) => core.openJsonReader())!);
   }
 
   get #native(): NativeReader {
@@ -118,11 +112,7 @@ export class JsonReader extends Handle {
           return room.length;
         },
       );
-      callCore(
-        undefined,
-        () => native.commit(count),
-        () => undefined,
-      );
+      runCore(undefined, () => native.commit(count));
       done += count;
     }
     this.bytes += bytes.length;

@@ -10,7 +10,7 @@ import {
   type Parsed,
 } from "../formats/json.js";
 import { readObjects } from "../formats/objects.js";
-import { callCore } from "../runtime/call.js";
+import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
@@ -65,11 +65,8 @@ export class Prensor extends Handle {
   static fromNodes(size: number, nodes: Readonly<Record<string, NodeInput>>): Prensor {
     return inCall("Prensor.fromNodes", () => {
       checkSize(size, "size");
-      return callCore(
-        writeNodes(nodes),
-        (core) => core.prensorFromNodes(size),
-        (_, native) => new Prensor({ native: native!, warnings: [] }),
-      );
+      const native = runCore(writeNodes(nodes), (core) => core.prensorFromNodes(size))!;
+      return new Prensor({ native, warnings: [] });
     });
   }
 
@@ -95,11 +92,7 @@ export class Prensor extends Handle {
 
   has(path: PathLike): boolean {
     return inCall("Prensor.has", () =>
-      callCore(
-        writePath(new Request(), path),
-        () => this.native.has(),
-        (_, found) => found,
-      ),
+      runCore(writePath(new Request(), path), () => this.native.has()),
     );
   }
 

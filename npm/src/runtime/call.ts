@@ -23,6 +23,14 @@ export function callCore<Returned, Result>(
   }
 }
 
+/** The same, for a call that writes no reply. */
+export function runCore<Returned>(
+  request: Request | undefined,
+  invoke: (core: Core) => Returned,
+): Returned {
+  return callCore(request, invoke, (_, returned) => returned);
+}
+
 function openReply(module: Core): Reply {
   const address = module.replyAddress();
   const reply = new Reply(heap(), address);

@@ -1,8 +1,9 @@
 import { checkOptions, expected } from "../base/arguments.js";
-import { inCall, TensorNestError } from "../base/error.js";
-import { callCore } from "./call.js";
-import { core, heap, setCore, type Core } from "./core.js";
+import { inCall } from "../base/error.js";
+import { runCore } from "./call.js";
+import { core, heap, setCore } from "./core.js";
 import { countLiveHandles } from "./handle.js";
+import { loadCore, WorkerFailure, type Host } from "./load.js";
 
 export interface InitOptions {
   /** The threads that share a large job, the caller's included. `"auto"` is the cores, up to 8. */
@@ -25,16 +26,6 @@ export interface MemoryStats {
   usedBytes: number;
   /** The containers that have not been disposed. */
   liveHandles: number;
-}
-
-type Build = "threaded" | "single";
-
-/** What differs between Node and the web. */
-export interface Host {
-  coreCount(): number;
-  /** Why threads cannot run here, if they cannot. */
-  obstacleToThreads(): string | undefined;
-  load: Record<Build, () => Promise<{ default: (options: object) => Promise<Core> }>>;
 }
 
 const MAX_AUTO_THREADS = 8;
@@ -82,29 +73,14 @@ async function start(
   wasmUrls: InitOptions["wasmUrls"],
 ): Promise<RuntimeInfo> {
   const { threads, ...why } = chooseThreads(host, wanted);
-  const build = threads > 1 ? "threaded" : "single";
-  const url = wasmUrls?.[build]?.toString();
   try {
-    const { default: instantiate } = await host.load[build]();
-    const locateFile = url === undefined ? undefined : () => url;
-    setCore(await instantiate({ workerCount: threads - 1, locateFile }));
-  } catch (cause) {
-    throw new TensorNestError(
-      "FAILED_PRECONDITION",
-      `init: could not load ${url ?? `${build}.wasm`} (${String(cause)}). ` +
-        `Make sure that the file is served, or give its address as wasmUrls.${build}`,
-      { cause },
-    );
+    setCore(await loadCore(host, threads, wasmUrls));
+  } catch (error) {
+    if (!(error instanceof WorkerFailure)) throw error;
+    const cause = error.message || "their script did not load, or a security policy forbids them";
+    return { ...(await start(host, 1, wasmUrls)), reason: `workers could not start: ${cause}` };
   }
-  inCall("init", () => {
-    callCore(
-      undefined,
-      (module) => {
-        module.setThreadCount(threads);
-      },
-      () => undefined,
-    );
-  });
+  inCall("init", () => runCore(undefined, (module) => module.setThreadCount(threads)));
   return { threads, simd: true, ...why };
 }
 

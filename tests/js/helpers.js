@@ -1,0 +1,48 @@
+import { Prensor, TensorNestError } from "tensornest";
+import { expect } from "vitest";
+
+const kept = [];
+
+/** Disposes of a handle when the test ends. */
+export function keep(handle) {
+  kept.push(handle);
+  return handle;
+}
+
+export function disposeKept() {
+  for (const handle of kept.splice(0)) handle.dispose();
+}
+
+export const read = (input, options) => keep(Prensor.fromJSON(input, options));
+export const fromRecords = (records, options) => keep(Prensor.fromRecords(records, options));
+export const jsonLines = (records) => records.map((each) => `${JSON.stringify(each)}\n`).join("");
+
+/** "CODE: message" of the TensorNestError that `call` must throw. */
+export function errorOf(call) {
+  try {
+    call();
+  } catch (error) {
+    if (!(error instanceof TensorNestError)) throw error;
+    return `${error.code}: ${error.message}`;
+  }
+  return expect.unreachable("no error was thrown");
+}
+
+/** A tensor's elements as nested arrays of numbers, whatever its numeric dtype. */
+export function numbers(tensor) {
+  const convert = (item) => (Array.isArray(item) ? item.map(convert) : Number(item));
+  return convert(tensor.toArray());
+}
+
+/** Cuts bytes into chunks whose sizes cycle through `sizes`. */
+export async function* inChunks(bytes, sizes) {
+  for (let start = 0, i = 0; start < bytes.length; i++) {
+    yield bytes.subarray(start, (start += sizes[i % sizes.length]));
+  }
+}
+
+export const ORDERS = [
+  { id: 70, item: [{ qty: 2, tag: ["x", "y"], gift: true }, { qty: 5 }] },
+  {},
+  { id: 72, item: [{ qty: 1, tag: ["z"], gift: false }], ship: { zip: "N1" } },
+];

@@ -1,0 +1,95 @@
+// What only a process of its own can show.
+import { describe, expect, test } from "vitest";
+import { node, outputOf } from "./node.js";
+
+const run = (body, flags) =>
+  outputOf(`import { init, memoryStats, Prensor } from "tensornest";\n${body}`, flags).trim();
+
+describe.each([1, 2])("on %i threads", (threads) => {
+  const start = `await init({ threads: ${threads} });`;
+
+  test("a script exits by itself, with records undisposed", () => {
+    expect(run(`${start} console.log(Prensor.fromJSON("{}\\n".repeat(2e6)).size);`)).toBe(
+      "2000000",
+    );
+  });
+
+  test("an idle pool uses no CPU", () => {
+    const used = run(`${start}
+      Prensor.fromJSON("{}\\n".repeat(2e6));
+      const rest = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+      await rest(1500);
+      const before = process.cpuUsage();
+      await rest(500);
+      const { user, system } = process.cpuUsage(before);
+      console.log((user + system) / 1000);`);
+    expect(Number(used)).toBeLessThan(100);
+  });
+
+  test("the garbage collector frees a forgotten handle", () => {
+    const body = `${start}
+      (() => void Prensor.fromJSON("{}"))();
+      while (memoryStats().liveHandles > 0) await new Promise((resolve) => (gc(), setTimeout(resolve)));
+      console.log("freed");`;
+    expect(run(body, ["--expose-gc"])).toBe("freed");
+  });
+
+  test("reading JSON keeps the heap within twice the columns and 32 MB", () => {
+    const { stdout } = node(["tests/bench/probe.js", "heap", String(threads)]);
+    const { heapBytes, columnBytes } = JSON.parse(stdout);
+    expect(heapBytes).toBeLessThan(2 * columnBytes + 32e6);
+  });
+
+  test("a failed init names the file, and can be tried again", () => {
+    const [failure, retry] = run(`
+      const wasmUrls = { single: "missing.wasm", threaded: "missing.wasm" };
+      await init({ threads: ${threads}, wasmUrls }).catch((error) => console.log(error.message));
+      console.log((await init({ threads: ${threads} })).threads);`).split("\n");
+    expect(failure).toMatch(/^init: could not load missing.wasm/);
+    expect(retry).toBe(String(threads));
+  });
+});
+
+test("starting threads leaves no global Worker behind", () => {
+  expect(run("await init({ threads: 2 }); console.log(typeof Worker);")).toBe("undefined");
+});
+
+test("a call before init says so, and concurrent inits share one module", () => {
+  const body = `
+    try { Prensor.fromJSON("{}"); } catch (error) { console.log(error.code, error.message); }
+    const all = await Promise.all([init({ threads: 3 }), init(), init()]);
+    console.log(all.map(({ threads }) => threads).join());`;
+  expect(run(body).split("\n")).toEqual([
+    "FAILED_PRECONDITION Prensor.fromJSON: the library is not loaded; await init() first",
+    "3,3,3",
+  ]);
+});
+
+describe("the tour", () => {
+  const tour = (...args) => node(["npm/examples/tour.js", ...args]);
+
+  test("prints a schema, a batch, the threads and the speed", () => {
+    const { status, stdout } = tour();
+    expect(status).toBe(0);
+    expect(stdout).toMatch(
+      /1707 records.*coordinates: float64\[\].*Tensor float64 \[4, 3\].*Threads: \d.*JSON.parse/s,
+    );
+  });
+
+  test("takes a file and a root, and explains a wrong one", () => {
+    const file = "node_modules/vega-datasets/data/miserables.json";
+    expect(tour(file, "--root", "links").stdout).toContain("Prensor with 254 records");
+    expect(tour(file, "--root", "link")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("the nearest are links"),
+    });
+  });
+});
+
+test("set-up without a package manager says how to get one", () => {
+  const env = { PATH: "", TENSORNEST_CACHE: "build/no-such-cache" };
+  expect(node(["npm/scripts/build.js"], { env })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("Install micromamba"),
+  });
+});

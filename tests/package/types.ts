@@ -1,0 +1,36 @@
+// Compiled by types.test.js, as a user's program would be.
+import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
+import type { RaggedTensor, Tensor } from "tensornest";
+
+type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
+declare function typeOf<A>(value: A): { is<B>(same: Same<A, B>): void };
+
+typeOf(tensor([[1, 2]])).is<Tensor<"float32">>(true);
+typeOf(tensor([1n]).data).is<BigInt64Array>(true);
+typeOf(tensor("a").data).is<string[]>(true);
+typeOf(tensor(new Int16Array(2))).is<Tensor<"int16">>(true);
+typeOf(tensor([1], { dtype: "uint8" })).is<Tensor<"uint8">>(true);
+typeOf(zeros([1]).data).is<Float32Array>(true);
+typeOf(full([1], true)).is<Tensor<"bool">>(true);
+typeOf(range(3n)).is<Tensor<"int64">>(true);
+typeOf(nest.map((leaf) => leaf.size, { h: zeros([1]), rest: [zeros([2])] })).is<{
+  h: number;
+  rest: number[];
+}>(true);
+
+using records = Prensor.fromJSON("{}");
+typeOf(records.toDense("a", { dtype: "int32" }).values.data).is<Int32Array>(true);
+
+const batches = Dataset.fromPrensor(records, {
+  any: "a",
+  ids: { path: "a", dtype: "int64", mask: "attention", maskDtype: "int32" },
+  lists: { path: ["a"], as: "ragged", dtype: "float32" },
+});
+for (const batch of batches.shuffle({ seed: 1 }).batch(2)) {
+  typeOf(batch.any).is<Tensor>(true);
+  typeOf(batch.ids).is<Tensor<"int64">>(true);
+  typeOf(batch.attention).is<Tensor<"int32">>(true);
+  typeOf(batch.lists).is<RaggedTensor<"float32">>(true);
+  // @ts-expect-error: there is no such feature
+  typeOf(batch.other);
+}

@@ -1,0 +1,34 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const project = (name, folder, options = {}) => ({
+  resolve: { alias: { tensornest: here("../npm/dist/node.js") } },
+  test: {
+    name,
+    include: [`${folder}/*.test.js`],
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    // The package is tested as built, without Vite's transforms.
+    server: { deps: { external: [/npm\/dist/] } },
+    ...options,
+  },
+});
+
+const api = (name, threads) =>
+  project(name, "js", { setupFiles: ["js/setup.js"], provide: { threads } });
+
+export default defineConfig({
+  root: here("."),
+  cacheDir: here("../node_modules/.vite"),
+  test: {
+    maxWorkers: 2, // one test fills the whole 4 GiB heap
+    projects: [
+      api("single", 1),
+      api("threaded", 2),
+      project("package", "package"),
+      project("browser", "browser"),
+    ],
+  },
+});
