@@ -57,6 +57,7 @@ void Reply::clear() {
   put(0U);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the words fit the capacity that is always kept
 void Reply::set_error(Code code, std::string_view message) noexcept {
   words_.truncate(0);
   put(static_cast<uint32_t>(code) + 1);

@@ -38,7 +38,7 @@ uintptr_t stage_tensor(uint32_t dtype, uint32_t size, size_t text_bytes) {
   static std::array<const void*, 2> targets;
   const Tensor& tensor = request().stage(static_cast<DType>(dtype), size, text_bytes);
   targets = {tensor.bytes().data(), tensor.offsets().data()};
-  return address_of(targets.data());
+  return address_of(&targets);
 }
 
 uintptr_t reply_address() { return address_of(reply().data()); }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #if defined(__wasm_simd128__)
 #include <wasm_simd128.h>
@@ -11,8 +14,8 @@
 #include <emmintrin.h>
 #endif
 
-// The only file with intrinsics. Each function looks at 16 bytes, and answers with one bit a byte,
-// the first byte in bit 0. Those in `plain` are the twins that tests compare with, and the
+// The only file with intrinsics. Each mask function looks at 16 bytes, and answers with one bit a
+// byte, the first byte in bit 0. Those in `plain` are the twins that tests compare with, and the
 // implementation on other processors.
 namespace tensornest::simd {
 
@@ -54,6 +57,10 @@ inline uint32_t string_specials(const char* bytes) noexcept {
   return equal(bytes, '"') | equal(bytes, '\\') | below(bytes, ' ');
 }
 
+inline size_t count(std::string_view text, char wanted) noexcept {
+  return std::ranges::count(text, wanted);
+}
+
 }  // namespace plain
 
 #if defined(__wasm_simd128__) || defined(__SSE2__)
@@ -64,12 +71,14 @@ using Bytes = v128_t;
 inline Bytes splat(int8_t byte) noexcept { return wasm_i8x16_splat(byte); }
 inline Bytes equal(Bytes a, Bytes b) noexcept { return wasm_i8x16_eq(a, b); }
 inline Bytes less(Bytes a, Bytes b) noexcept { return wasm_i8x16_lt(a, b); }
+inline Bytes subtract(Bytes a, Bytes b) noexcept { return wasm_i8x16_sub(a, b); }
 inline uint32_t to_mask(Bytes lanes) noexcept { return wasm_i8x16_bitmask(lanes); }
 #else
 using Bytes = __m128i;
 inline Bytes splat(int8_t byte) noexcept { return _mm_set1_epi8(byte); }
 inline Bytes equal(Bytes a, Bytes b) noexcept { return _mm_cmpeq_epi8(a, b); }
 inline Bytes less(Bytes a, Bytes b) noexcept { return _mm_cmplt_epi8(a, b); }
+inline Bytes subtract(Bytes a, Bytes b) noexcept { return _mm_sub_epi8(a, b); }
 inline uint32_t to_mask(Bytes lanes) noexcept { return _mm_movemask_epi8(lanes); }
 #endif
 inline Bytes at(const char* bytes) noexcept {
@@ -98,9 +107,28 @@ inline uint32_t string_specials(const char* bytes) noexcept {
                         lanes::less(text, lanes::splat(' ')));
 }
 
+inline size_t count(std::string_view text, char wanted) noexcept {
+  constexpr size_t kStepsPerSum = 128;  // a lane counts to 255
+  constexpr size_t kStretch = kStepsPerSum * kWidth;
+  const lanes::Bytes target = lanes::splat(static_cast<int8_t>(wanted));
+  size_t total = 0;
+  for (; text.size() >= kStretch; text.remove_prefix(kStretch)) {
+    lanes::Bytes sums = lanes::splat(0);
+    for (size_t at = 0; at < kStretch; at += kWidth) {
+      sums = lanes::subtract(sums, lanes::equal(lanes::at(text.data() + at), target));
+    }
+    for (const uint8_t sum : std::bit_cast<std::array<uint8_t, kWidth>>(sums)) total += sum;
+  }
+  for (; text.size() >= kWidth; text.remove_prefix(kWidth)) {
+    total += std::popcount(equal(&text.front(), wanted));
+  }
+  return total + plain::count(text, wanted);
+}
+
 #else
 
 using plain::below;
+using plain::count;
 using plain::equal;
 using plain::string_specials;
 

@@ -70,14 +70,11 @@ TextPosition TextPosition::after(std::string_view text) noexcept {
   constexpr int8_t kFirstLeadByte = -64;  // as a signed byte; continuation bytes lie below
   TextPosition position;
   size_t line_start = 0;
-  size_t i = 0;
-  for (; i + simd::kWidth <= text.size(); i += simd::kWidth) {
-    position.line += std::popcount(simd::equal(text.data() + i, '\n'));
-  }
-  for (; i < text.size(); ++i) position.line += text[i] == '\n' ? 1 : 0;
+  position.line = simd::count(text, '\n');
   if (position.line > 0) line_start = text.rfind('\n') + 1;
 
-  for (i = line_start; i + simd::kWidth <= text.size(); i += simd::kWidth) {
+  size_t i = line_start;
+  for (; i + simd::kWidth <= text.size(); i += simd::kWidth) {
     position.column += simd::kWidth - std::popcount(simd::below(text.data() + i, kFirstLeadByte));
   }
   for (; i < text.size(); ++i) {

@@ -1,10 +1,12 @@
 #include "prensor/dense.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/thread_pool.h"
 #include "tensor/convert.h"
 #include "tensor/take.h"
@@ -114,7 +116,7 @@ class Layout {
   }
 
   // The elements of `parent` that truncation keeps. The caller sets their cell.
-  Run kept(const Level& level, uint32_t parent) const {
+  [[gnu::always_inline]] Run kept(const Level& level, uint32_t parent) const {
     Run run{level.partition->start(parent), level.partition->start(parent + 1), 0};
     if (run.size() <= level.limit) return run;
     if (!options_.truncate_side) fail_too_long(level, parent, run.size());
@@ -183,7 +185,7 @@ class Layout {
   Shape shape_;
 };
 
-// Fills `values`, which has an element for each cell, with `fill` and then through `copy(run)`.
+// Fills `values`, which has an element for each cell, with `fill` and then through `copy(runs)`.
 template <class Copy>
 void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
                  std::optional<Tensor>& mask, const Copy& copy) {
@@ -195,10 +197,19 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
     fill_with(values.mutable_bytes().subspan(begin * row_bytes, (end - begin) * row_bytes), fill);
     if (marks != nullptr) std::memset(marks + (begin * row_cells), 0, (end - begin) * row_cells);
+    std::array<Run, 64> runs;
+    size_t count = 0;
+    const auto flush = [&] {
+      const std::span<const Run> ready(runs.data(), std::exchange(count, 0));
+      copy(ready);
+      if (marks == nullptr) return;
+      for (const Run run : ready) set_bytes(marks + run.cell, 1, run.size());
+    };
     layout.for_each_value_run(begin, end, [&](Run run) {
-      copy(run);
-      if (marks != nullptr) std::memset(marks + run.cell, 1, run.size());
+      runs[count++] = run;
+      if (count == runs.size()) flush();
     });
+    flush();
   });
 }
 
@@ -210,10 +221,15 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
   char* const target = values.mutable_bytes().data();
   const size_t source_bytes = element_bytes(leaf.values.dtype());
   const size_t target_bytes = element_bytes(fill.dtype());
-  write_cells(layout, fill, values, mask, [&](Run run) {
-    const size_t done = converter(source + (run.begin * source_bytes),
-                                  target + (run.cell * target_bytes), run.size());
-    if (done < run.size()) fail_misfit(leaf, run.begin + done, fill.dtype());
+  write_cells(layout, fill, values, mask, [&](std::span<const Run> runs) {
+    // The rows of a shuffled batch lie all over memory.
+    for (const Run run : runs)
+      touch_bytes(source + (run.begin * source_bytes), run.size() * source_bytes);
+    for (const Run run : runs) {
+      const size_t done = converter(source + (run.begin * source_bytes),
+                                    target + (run.cell * target_bytes), run.size());
+      if (done < run.size()) fail_misfit(leaf, run.begin + done, fill.dtype());
+    }
   });
   return values;
 }
@@ -223,9 +239,11 @@ Tensor pad_rows(const Leaf& leaf, const Layout& layout, const Tensor& fill,
                 std::optional<Tensor>& mask) {
   Tensor rows(DType::kUint32, layout.shape());
   const std::span<uint32_t> cells = rows.mutable_values<uint32_t>();
-  write_cells(
-      layout, Tensor::vector(DType::kUint32, std::span(&kNoRow, 1)), rows, mask,
-      [&](Run run) { std::iota(&cells[run.cell], &cells[run.cell] + run.size(), run.begin); });
+  const Tensor no_row = Tensor::vector(DType::kUint32, std::span(&kNoRow, 1));
+  write_cells(layout, no_row, rows, mask, [&](std::span<const Run> runs) {
+    for (const Run run : runs)
+      std::iota(&cells[run.cell], &cells[run.cell] + run.size(), run.begin);
+  });
   Shape shape = layout.shape();
   shape.insert(shape.end(), leaf.values.shape().begin() + 1, leaf.values.shape().end());
   return take_rows(values_as(leaf, fill.dtype()), cells, &fill).reshaped(std::move(shape));

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "base/bytes.h"
 
 namespace tensornest {
 namespace {
@@ -74,7 +75,7 @@ bool Converter::convert_block(const void* source, void* target, size_t count) co
 
 size_t Converter::operator()(const void* source, void* target, size_t count) const noexcept {
   if (widen_ == nullptr && narrow_ == nullptr) {
-    std::memcpy(target, source, count * source_bytes_);
+    copy_bytes(static_cast<char*>(target), static_cast<const char*>(source), count * source_bytes_);
     return count;
   }
   const auto convert_range = [&](size_t begin, size_t size) {

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <numeric>
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 #include "base/simd.h"
 #include "base/text.h"
 #include "support.h"
@@ -48,6 +50,18 @@ TEST_CASE("SIMD masks equal their plain twins for every byte in every lane") {
   }
 }
 
+TEST_CASE("short copies and fills equal memcpy and memset, and stay inside their run") {
+  std::string source(kMostInlineBytes + 20, 0);
+  std::iota(source.begin(), source.end(), 'a');
+  for (size_t size = 0; size < source.size(); ++size) {
+    std::string target(size + 2, '.');
+    copy_bytes(target.data() + 1, source.data(), size);
+    REQUIRE(target == "." + source.substr(0, size) + ".");
+    set_bytes(target.data() + 1, 'x', size);
+    REQUIRE(target == "." + std::string(size, 'x') + ".");
+  }
+}
+
 TEST_CASE("a text position counts lines and characters, wherever the text is cut") {
   Random random(2);
   for (int trial = 0; trial < 300; ++trial) {
@@ -60,6 +74,7 @@ TEST_CASE("a text position counts lines and characters, wherever the text is cut
       expected = expected + (is_break ? TextPosition{1, 0} : TextPosition{0, 1});
     }
     const size_t cut = random.below(text.size() + 1);
+    REQUIRE(simd::count(text, 'a') == simd::plain::count(text, 'a'));
     REQUIRE(TextPosition::after(text) == expected);
     REQUIRE(TextPosition::after(text.substr(0, cut)) + TextPosition::after(text.substr(cut)) ==
             expected);

@@ -65,7 +65,7 @@ export class JsonReader extends Handle {
       .optional(options.root, (root) => writePath(request, root))
       .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
       .flag(fromObjects);
-    super(runCore(request, (core) => core.openJsonReader())!);
+    super(runCore(request, (core) => core.openJsonReader()));
   }
 
   get #native(): NativeReader {
@@ -86,7 +86,7 @@ export class JsonReader extends Handle {
     return callCore(
       undefined,
       () => this.#native.finish(),
-      (reply, native) => ({ native: native!, warnings: reply.list(() => reply.string()) }),
+      (reply, native) => ({ native: native, warnings: reply.list(() => reply.string()) }),
     );
   }
 

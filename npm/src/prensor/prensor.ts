@@ -65,7 +65,7 @@ export class Prensor extends Handle {
   static fromNodes(size: number, nodes: Readonly<Record<string, NodeInput>>): Prensor {
     return inCall("Prensor.fromNodes", () => {
       checkSize(size, "size");
-      const native = runCore(writeNodes(nodes), (core) => core.prensorFromNodes(size))!;
+      const native = runCore(writeNodes(nodes), (core) => core.prensorFromNodes(size));
       return new Prensor({ native, warnings: [] });
     });
   }

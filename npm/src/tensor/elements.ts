@@ -19,7 +19,7 @@ function wide(wrap: (bits: number, value: bigint) => bigint): Encoder {
   return (value) => {
     // A number past 2^53 may already have been rounded.
     const isExact = typeof value === "bigint" || Number.isSafeInteger(toNumber(value));
-    const integer = isExact ? BigInt(value as bigint) : undefined;
+    const integer = isExact ? BigInt(value as number) : undefined;
     return integer !== undefined && wrap(64, integer) === integer ? integer : undefined;
   };
 }

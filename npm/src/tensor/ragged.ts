@@ -27,7 +27,7 @@ export class RaggedTensor<D extends DType = DType> {
       checkOptions(parts, ["values", "rowSplits"], "the argument");
       const { values, rowSplits } = parts;
       const isList = isArray(rowSplits) && rowSplits.every((level) => typeof level === "object");
-      const inner = values instanceof RaggedTensor ? (values as RaggedTensor<D>) : undefined;
+      const inner = values instanceof RaggedTensor ? values : undefined;
       const flat = inner?.values ?? inPlace("values", () => toTensor<D>(values));
       const levels = [...(isList ? rowSplits : [rowSplits]), ...(inner?.rowSplits ?? [])].map(
         (level, i) => inPlace(`rowSplits[${i}]`, () => toTensor(level, "int64")),

@@ -30,7 +30,7 @@ void interleave_numbers(MergedSlot& slot, uint32_t position_count, DType dtype, 
   for (const auto& [trait, lane] : slot.lanes) {
     const size_t merged = positions.size();
     positions.append(lane.positions());
-    std::inplace_merge(positions.begin(), positions.begin() + merged, positions.end());
+    std::ranges::inplace_merge(positions, positions.begin() + merged);
   }
   column.present = Partition::from_present(positions, position_count);
   positions = {};

@@ -56,7 +56,7 @@ inline constexpr auto kPowersOfTen = [] {
 }();
 
 // Appends up to 24 digits to `mantissa`, which wraps past 19 in all.
-inline const char* append(const char* p, uint64_t& mantissa) noexcept {
+[[gnu::always_inline]] inline const char* append(const char* p, uint64_t& mantissa) noexcept {
   for (int word = 0; word < 3; ++word) {
     const Run run = read(p);
     mantissa = (mantissa * kPowersOfTen[run.count]) + run.value;
