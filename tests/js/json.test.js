@@ -102,7 +102,7 @@ describe("inference", () => {
     [["1", "123456789012345678901"], "an integer that neither 64 bits nor float64 can hold"],
   ])("%j conflict, and are kept as JSON text", (texts, what) => {
     const records = read(lines(...texts));
-    const warning = `v has ${what}, first at line 2, so it is kept as JSON text`;
+    const warning = `v has ${what}, first at line 2, so it is kept as JSON text; declare it in schema to choose a type`;
     expect(records.warnings).toEqual([warning]);
     expect(records.toRecords()).toEqual(texts.map((v) => ({ v })));
     expect(errorOf(() => records.toDense("v", { dtype: "float32" }))).toContain(warning);
@@ -162,6 +162,15 @@ describe("malformed input", () => {
     expect(records.warnings).toEqual([expect.stringMatching(/^skipped lines 2 to 17: line 3/)]);
   });
 
+  test("so does one that is pretty-printed without indentation", () => {
+    const objects = ORDERS.map((order) => JSON.stringify(order, null, 1));
+    for (const text of [objects.join("\n"), `[\n${objects.join(",\n")}\n]`]) {
+      const records = read(text.replace(/^ +/gm, "").replace("70", "7x"), { onError: "skip" });
+      expect(records.toRecords().map(({ id }) => id)).toEqual([undefined, 72]);
+      expect(records.warnings).toHaveLength(1);
+    }
+  });
+
   test("past 10,000, skipped lines are counted", () => {
     const { warnings } = read("x\n".repeat(10_005), { onError: "skip" });
     expect([warnings.length, warnings.at(-1)]).toEqual([10_001, "skipped 5 more, not listed"]);
@@ -179,6 +188,7 @@ describe("malformed input", () => {
 
   test.each([
     [() => Prensor.fromJSON({ a: 1 }), "input must be a string, a Uint8Array or an ArrayBuffer"],
+    [() => Prensor.fromJSON("data/train.jsonl"), '"data/train.jsonl" is the name of a file'],
     [() => Prensor.fromJSON("", { onerror: "skip" }), 'options has the unknown key "onerror"'],
     [() => Prensor.fromJSON("", { schema: { a: "int" } }), "schema.a: dtype must be one of"],
     [() => Prensor.fromJSON("", { paths: "a" }), "paths must be an array"],
@@ -193,6 +203,17 @@ describe("schema", () => {
     const records = read('{"z":true,"a":1}', { schema });
     expect(records.schema).toEqual({ ...schema, z: "bool" });
     expect(records.toDense("b.c").values).toMatchObject({ dtype: "int8", shape: [1, 0, 0] });
+  });
+
+  test("a path in place of a name is refused, unless the records have such a key", () => {
+    const schema = { "user.age": "int32" };
+    for (const paths of [undefined, ["user.age"]]) {
+      expect(errorOf(() => read('{"user":[{"age":31}]}', { schema, paths }))).toContain(
+        'schema has the key "user.age", but its keys are names and not paths',
+      );
+    }
+    const both = read('{"user.age":1,"user":{"age":2}}', { schema });
+    expect(read('{"user":{"age":2}}', { schema: both.schema }).schema).toEqual(both.schema);
   });
 
   test("a number fits a string as its text, and a whole float fits an integer", () => {

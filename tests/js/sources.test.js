@@ -1,4 +1,5 @@
 // Records from streams, objects and nodes.
+import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { Prensor, tensor } from "tensornest";
 import { describe, expect, test, vi } from "vitest";
@@ -16,6 +17,12 @@ describe("fromJSONStream", () => {
     }),
   )("reads %s", async (_, open) => {
     expect(keep(await Prensor.fromJSONStream(open())).toRecords()).toEqual(read(text).toRecords());
+  });
+
+  test("lines from readline stay lines", async () => {
+    const lines = createInterface({ input: Readable.from([`${text}oops\n${text}`]) });
+    const records = keep(await Prensor.fromJSONStream(lines, { onError: "skip" }));
+    expect([records.size, records.warnings]).toEqual([6, [expect.stringContaining("line 4")]]);
   });
 
   test("reports progress, ending with the totals", async () => {
@@ -69,6 +76,15 @@ describe("fromRecords", () => {
     expect(fromRecords([{ ...kept, ...converted }]).toRecords()).toEqual([
       { ...kept, typed: [1.5], date: "1970-01-01T00:00:00.000Z" },
     ]);
+  });
+
+  test("a tensor is its nested lists, and floats stay floats even when whole", () => {
+    const records = fromRecords([{ matrix: tensor([[1, 2]]), vector: Float64Array.of(3, -0) }]);
+    expect(records.toRecords()).toEqual([{ matrix: [[1, 2]], vector: [3, -0] }]);
+    expect(records.schema).toEqual({
+      matrix: { dtype: "float64", listDepth: 2 },
+      vector: { dtype: "float64", listDepth: 1 },
+    });
   });
 
   test("names the record and the place of what is not data", () => {

@@ -11,7 +11,7 @@ using json::Options;
 // Writes records that mostly follow one schema, with the spellings that make cutting them hard.
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : random_(seed), space_(seed % 4) {}
+  explicit Generator(uint64_t seed) : random_(seed), space_(seed % 5) {}
 
   std::string document(Options& options) {
     const uint32_t layout = random_.below(4);
@@ -43,6 +43,7 @@ class Generator {
  private:
   std::string gap(int depth) {
     if (space_ == 1) return " ";
+    if (space_ == 4) return "\n";
     if (space_ == 2) return "\n" + std::string(size_t{2} * depth, ' ');
     return space_ == 3 ? random_.pick({"", "", " ", "\n", "\t"}) : "";
   }

@@ -1,7 +1,13 @@
-import { checkArray, checkChoice, checkOptions, expected } from "../base/arguments.js";
+import {
+  checkArray,
+  checkChoice,
+  checkFunction,
+  checkOptions,
+  expected,
+} from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { MAX_SIZE } from "../base/limits.js";
-import { tagOf } from "../base/objects.js";
+import { describe, tagOf } from "../base/objects.js";
 import { encodeText } from "../base/text.js";
 import { writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
@@ -119,6 +125,12 @@ export class JsonReader extends Handle {
   }
 }
 
+function refuseFileName(input: unknown): void {
+  if (typeof input === "string" && /^[^{[\n]{1,1000}\.(nd)?jsonl?$/i.test(input)) {
+    invalid(`${describe(input)} is the name of a file; give its bytes, or a stream of them`);
+  }
+}
+
 function bytesOf(input: unknown, name: string): Uint8Array {
   const isView = ArrayBuffer.isView(input);
   if (!isView && !tagOf(input).endsWith("ArrayBuffer")) {
@@ -150,6 +162,7 @@ function encodeJsonText(text: string): Uint8Array {
 /** @internal */
 export function readJSON(input: unknown, options: JSONOptions): Parsed {
   checkOptions(options, JSON_KEYS);
+  refuseFileName(input);
   const reader = new JsonReader(options);
   try {
     reader.write(input, "input");
@@ -165,10 +178,9 @@ export async function readJSONStream(
   options: JSONStreamOptions,
 ): Promise<Parsed> {
   checkOptions(options, [...JSON_KEYS, "onProgress", "signal"]);
+  refuseFileName(source);
   const { onProgress, signal } = options;
-  if (onProgress !== undefined && typeof onProgress !== "function") {
-    expected("onProgress", "a function", onProgress);
-  }
+  if (onProgress !== undefined) checkFunction(onProgress, "onProgress");
   const total = "stream" in Object(source) ? { totalBytes: (source as Blob).size } : {};
   const reader = new JsonReader(options);
   let parsed: Parsed | undefined;

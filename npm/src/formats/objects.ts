@@ -4,6 +4,9 @@ import { invalid } from "../base/error.js";
 import { checkNesting } from "../base/limits.js";
 import { describe, isArray, isBytes, isTypedArray, tagOf } from "../base/objects.js";
 import { nestPathToText, type NestPath } from "../nest/walk.js";
+import { dtypeOfArray } from "../tensor/dtype.js";
+import { toTensor } from "../tensor/input.js";
+import { Tensor, type NestedArray } from "../tensor/tensor.js";
 import { JsonReader, type JSONOptions, type Parsed } from "./json.js";
 
 const PIECE_LENGTH = 1 << 16;
@@ -30,6 +33,16 @@ export function readObjects(objects: Iterable<unknown>, options: JSONOptions): P
   } finally {
     reader.dispose();
   }
+}
+
+/** Whole floats get an exponent, so that they are not inferred to be integers. */
+function floatsToText(value: NestedArray<number>): string {
+  if (typeof value !== "number") return `[${value.map(floatsToText).join()}]`;
+  return Object.is(value, -0)
+    ? "-0.0"
+    : Number.isInteger(value)
+      ? value.toExponential()
+      : String(value);
 }
 
 /** Unlike JSON.stringify, it keeps bigints, NaN, -0 and bytes, and refuses what it would lose. */
@@ -67,6 +80,12 @@ class RecordWriter {
   #container(value: object): string {
     if (isBytes(value)) return `x"${Array.from(value, (byte) => HEX[byte]).join("")}"`;
     checkNesting(this.#path.length, `record ${this.#index}`);
+    if (value instanceof Tensor || dtypeOfArray(value)?.startsWith("float")) {
+      const tensor = toTensor(value);
+      if (tensor.dtype.startsWith("float"))
+        return floatsToText(tensor.toArray() as NestedArray<number>);
+      return this.#value(tensor.toArray());
+    }
     let text = "";
     if (isArray(value) || isTypedArray(value)) {
       for (let i = 0; i < value.length; i++) text += (i > 0 ? "," : "") + this.#child(i, value[i]);

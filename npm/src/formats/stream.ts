@@ -25,7 +25,14 @@ function open(source: unknown): ChunkSource {
     ? [source].values()
     : (given[Symbol.asyncIterator]?.() ?? given[Symbol.iterator]?.());
   if (!iterator) expected("the source", "a stream, a Blob or an iterable of chunks", source);
-  return { next: () => iterator.next(), stop: () => iterator.return?.() };
+  const stop = () => iterator.return?.() as unknown;
+  if (!("question" in given)) return { next: () => iterator.next(), stop };
+  // Node's readline takes the line breaks off, and a bad line would then take all others with it.
+  const nextLine = async () => {
+    const { done, value } = (await iterator.next()) as IteratorResult<string, string>;
+    return { done, value: `${value}\n` };
+  };
+  return { next: nextLine, stop };
 }
 
 /** Ends at once when `signal` aborts, even while the source stalls. Stops a source left unread. */

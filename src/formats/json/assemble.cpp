@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/json/inference.h"
 #include "formats/json/render.h"
 #include "tensor/convert.h"
@@ -64,6 +65,27 @@ Column leaf_of(MergedSlot& slot, uint32_t position_count, DType dtype) {
   return column;
 }
 
+// Whether `dotted`, split at its dots, leads to a field below `slot`.
+bool has_dotted_path(const MergedSlot& slot, std::string_view dotted) {
+  if (slot.elements && has_dotted_path(*slot.elements, dotted)) return true;
+  const size_t dot = dotted.find('.');
+  const auto field = slot.fields.find(dotted.substr(0, dot));
+  return field != slot.fields.end() &&
+         (dot == std::string_view::npos || has_dotted_path(field->second, dotted.substr(dot + 1)));
+}
+
+// A path used as a schema's key would declare an empty field, which then hides the real one.
+void check_not_a_path(const MergedSlot& slot, const Rule& rule, const std::string& name) {
+  const size_t dot = name.find('.');
+  if (dot == std::string::npos || slot.fields.contains(name)) return;
+  const Rule* const outer = rule.find(name.substr(0, dot));
+  if ((outer != nullptr && outer->declared != nullptr) || !has_dotted_path(slot, name)) return;
+  fail(Code::kInvalidArgument,
+       "schema has the key {}, but its keys are names and not paths; write { {}: { fields: { … } } "
+       "}",
+       quote(name), quote(name.substr(0, dot)));
+}
+
 class Assembler {
  public:
   Assembler(const Options& options, std::vector<std::string>& warnings)
@@ -78,6 +100,7 @@ class Assembler {
                                   column_of(field, slot.object_count(), rule_for(rule, name)))});
       path_.pop_back();
     };
+    for (const FieldSchema& field : declared) check_not_a_path(slot, *rule, field.name);
     for (const FieldSchema& field : declared) {
       if (rule->find(field.name) != nullptr) add(field.name, slot.fields[field.name]);
     }
@@ -136,9 +159,11 @@ class Assembler {
   }
 
   const std::string& warn(const Conflict& conflict, uint32_t list_depth) {
-    return warnings_.emplace_back(interpolate(
-        "{} has {}{}, first at {}, so it is kept as JSON text", path_to_text(path_), conflict.what,
-        list_depth > 0 ? " inside its lists" : "", describe_line(conflict.line, options_)));
+    return warnings_.emplace_back(
+        interpolate("{} has {}{}, first at {}, so it is kept as JSON text; declare it in schema to "
+                    "choose a type",
+                    path_to_text(path_), conflict.what, list_depth > 0 ? " inside its lists" : "",
+                    describe_line(conflict.line, options_)));
   }
 
   const Options& options_;

@@ -26,6 +26,23 @@ std::optional<size_t> indentation(const char* from, const char* p) noexcept {
   return std::nullopt;
 }
 
+// The end of a pretty-printed record whose lines are not indented, by the brackets that start and
+// end them. Those cannot lie in a string, however broken the record is.
+const char* end_of_unindented(const char* line, const char* end, bool is_sequence) noexcept {
+  for (int depth = 0; line < end;) {
+    const bool closes = *line == '}' || *line == ']';
+    const char* last = line_end(line, end);
+    const char* const next = skip_space(last);
+    while (is_space(last[-1])) --last;
+    // With no comma between them, two objects are records, even if a bracket went missing.
+    if (closes && (--depth == 0 || (is_sequence && last == line + 1 && *next == '{')))
+      return line + 1;
+    if (last[-1] == '{' || last[-1] == '[') ++depth;
+    line = next;
+  }
+  return end;
+}
+
 }  // namespace
 
 TextPosition BlockParser::Locator::advance_to(const char* place) noexcept {
@@ -151,6 +168,11 @@ const char* BlockParser::end_of_bad_text(const char* start) const noexcept {
   const char* end = line_end(start, window_.end);
   const char* next = skip_space(end);
   if (failure.at <= end && *next == '{') return end;
+  const bool is_pretty = *start == '{' && skip_space(start + 1) == next;
+  if (is_pretty && *next == '"' && indentation(end, next) <= indent.value_or(0)) {
+    end = end_of_unindented(start, window_.end, is_sequence);
+    return window_.is_cut_at(skip_space(end)) ? window_.end : end;
+  }
   while (next < window_.end && indentation(end, next) > indent.value_or(0)) {
     end = line_end(next, window_.end);
     next = skip_space(end);
