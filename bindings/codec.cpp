@@ -12,11 +12,17 @@ FieldSchema read_field_schema(Request& in) {
           .fields = read_schema(in)};
 }
 
-std::vector<std::optional<uint32_t>> read_partial_shape(Request& in) {
+}  // namespace
+
+Shape read_shape(Request& in) { return in.list(&Request::word); }
+
+PartialShape read_partial_shape(Request& in) {
   return in.list([](Request& size) { return size.optional(&Request::word); });
 }
 
-}  // namespace
+Nest<Tensor> read_nest(Request& in) {
+  return {.paths = in.list(&Request::string), .leaves = in.list(&Request::tensor)};
+}
 
 Path read_path(Request& in) { return in.list(&Request::string); }
 

@@ -2,6 +2,7 @@
 
 #include "dataset/feature.h"
 #include "message.h"
+#include "nest/nest.h"
 #include "prensor/path.h"
 #include "prensor/schema.h"
 
@@ -9,6 +10,9 @@
 // rely on.
 namespace tensornest::bindings {
 
+Shape read_shape(Request& in);
+PartialShape read_partial_shape(Request& in);
+Nest<Tensor> read_nest(Request& in);
 Path read_path(Request& in);
 PathQuery read_path_query(Request& in);
 Schema read_schema(Request& in);

@@ -8,6 +8,7 @@ namespace {
 
 // What a message keeps between calls: enough for an error, and for most calls.
 constexpr size_t kKeptWords = 4096;
+constexpr size_t kKeptTensors = 256;
 
 }  // namespace
 
@@ -25,7 +26,10 @@ Tensor& Request::stage(DType dtype, uint32_t size, size_t text_bytes) {
 void Request::clear() noexcept {
   if (words_.capacity() > kKeptWords) words_ = {};
   words_.truncate(0);
+  if (staged_.capacity() > kKeptTensors) std::vector<Tensor>().swap(staged_);
   staged_.clear();
+  if (room_.capacity() > kKeptWords) Room().swap(room_);
+  room_.clear();
   next_word_ = next_staged_ = 0;
 }
 
@@ -51,6 +55,7 @@ Tensor Request::tensor() {
 }
 
 void Reply::clear() {
+  if (tensors_.capacity() > kKeptTensors) std::vector<Tensor>().swap(tensors_);
   tensors_.clear();
   words_.truncate(0);
   if (words_.capacity() != kKeptWords) words_.set_capacity(kKeptWords);
@@ -72,11 +77,37 @@ void Reply::put(std::string_view text) {
 }
 
 void Reply::put(const Tensor& tensor) {
-  tensors_.push_back(tensor);
-  put(tensor.shape());
-  put(static_cast<uint32_t>(tensor.dtype()));
-  put_address(tensor.bytes().data());
-  put_address(tensor.offsets().data());
+  put_header(tensor.shape(), tensor.dtype(), tensor.offsets().data(), 1);
+  put_stretch(tensor, 0, tensor.bytes().size());
+}
+
+void Reply::put(const Pieces& pieces) {
+  // Starting a copy costs JS as much as copying about this many bytes twice.
+  constexpr size_t kLeastStretchBytes = 2048;
+  const size_t width = element_bytes(pieces.dtype);
+  const size_t count = pieces.stretches.size();
+  if (width == 0 ||
+      (count > 1 && element_count(pieces.shape) * width / count < kLeastStretchBytes)) {
+    put(pieces.join());
+    return;
+  }
+  put_header(pieces.shape, pieces.dtype, nullptr, count);
+  for (const auto& [source, begin, size] : pieces.stretches) {
+    put_stretch(source, begin * width, size * width);
+  }
+}
+
+void Reply::put_header(const Shape& shape, DType dtype, const void* offsets, size_t stretch_count) {
+  put(shape);
+  put(static_cast<uint32_t>(dtype));
+  put_address(offsets);
+  put(stretch_count);
+}
+
+void Reply::put_stretch(const Tensor& source, size_t begin_byte, size_t byte_count) {
+  tensors_.push_back(source);
+  put_address(source.bytes().data() + begin_byte);
+  put(byte_count);
 }
 
 void Reply::put_uint64(uint64_t value) {

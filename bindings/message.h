@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "tensor/pieces.h"
 #include "tensor/tensor.h"
+#include "tensor_array/tensor_array.h"
 
 // Arguments and results cross as one run of 32-bit words each, since walking JS objects through
 // Embind costs a crossing for every property. npm/src/runtime/request.ts and reply.ts are the
@@ -20,7 +22,8 @@
 //   optional  0, or 1 and the value
 //   list      its length, then the items
 //   tensor    its shape as a list; a request's elements were staged, in the same order, and a
-//             reply adds the dtype and the addresses of its bytes and its offsets
+//             reply adds the dtype, the address of any offsets, and a list of the address and the
+//             length of each stretch of its bytes
 namespace tensornest::bindings {
 
 class Request {
@@ -29,6 +32,8 @@ class Request {
   uint32_t* begin(size_t word_count);
   // Adds a vector whose elements JS writes.
   Tensor& stage(DType dtype, uint32_t size, size_t text_bytes);
+  // For where JS writes the elements of a tensor that is not staged.
+  Room& room() noexcept { return room_; }
   void clear() noexcept;
 
   uint32_t word() noexcept { return words_[next_word_++]; }
@@ -59,6 +64,7 @@ class Request {
   size_t next_word_ = 0;
   std::vector<Tensor> staged_;
   size_t next_staged_ = 0;
+  Room room_;
 };
 
 // Its first word is 0, or for an error its code plus 1, followed by the message.
@@ -74,6 +80,7 @@ class Reply {
   void put(uint32_t word) { words_.push_back(word); }
   void put(std::string_view text);
   void put(const Tensor& tensor);
+  void put(const Pieces& pieces);
   void put_uint64(uint64_t value);
   void put_address(const void* address) { put(reinterpret_cast<uintptr_t>(address)); }
 
@@ -89,6 +96,9 @@ class Reply {
   }
 
  private:
+  void put_header(const Shape& shape, DType dtype, const void* offsets, size_t stretch_count);
+  void put_stretch(const Tensor& source, size_t begin_byte, size_t byte_count);
+
   Buffer<uint32_t> words_;
   std::vector<Tensor> tensors_;
 };

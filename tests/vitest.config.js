@@ -16,8 +16,8 @@ const project = (name, folder, options = {}) => ({
   },
 });
 
-const api = (name, threads) =>
-  project(name, "js", { setupFiles: ["js/setup.js"], provide: { threads } });
+const api = (name, threads, folder = "js") =>
+  project(name, folder, { setupFiles: ["js/setup.js"], provide: { threads } });
 
 export default defineConfig({
   root: here("."),
@@ -27,6 +27,7 @@ export default defineConfig({
     projects: [
       api("single", 1),
       api("threaded", 2),
+      ...(process.env.TENSORNEST_PYTHON ? [api("oracle", 2, "oracle")] : []),
       project("package", "package"),
       project("browser", "browser"),
     ],

@@ -49,10 +49,11 @@ export function run(program, args, { env = {}, cwd = root } = {}) {
  * Runs a devDependency's command on this Node, which may be older than the toolchain's.
  * @param {string} name
  * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
  */
-export function runNodeTool(name, args) {
+export function runNodeTool(name, args, env = {}) {
   return run(path.join(root, "node_modules/.bin", name), args, {
-    env: { PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter) },
+    env: { ...env, PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter) },
   });
 }
 

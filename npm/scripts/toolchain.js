@@ -17,6 +17,8 @@ const TOOL_PINS = [
   "fast_float=8",
 ];
 
+const ORACLE_PINS = ["tensorflow-cpu=2.19.1"];
+
 const HOW_TO_INSTALL = `Install micromamba, and run this command again:
   https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
   (on macOS: brew install micromamba; mamba and conda work too)`;
@@ -52,7 +54,7 @@ export async function setUpToolchain() {
   }
   const ownEmscripten = findOwnEmscripten();
   const pins = ownEmscripten ? TOOL_PINS : [`emscripten=${EMSCRIPTEN_VERSION}`, ...TOOL_PINS];
-  const prefix = await findOrCreateEnvironment(pins);
+  const prefix = await findOrCreateEnvironment("toolchain", pins);
   if (!prefix && !ownEmscripten) {
     throw new ScriptError(
       `Building needs micromamba, or Emscripten ${EMSCRIPTEN_VERSION} or later on PATH.\n` +
@@ -78,6 +80,13 @@ export async function setUpToolchain() {
     prefix,
     env,
   };
+}
+
+/** @returns {Promise<string>} a Python that has TensorFlow, in an environment of its own */
+export async function setUpOracle() {
+  const prefix = await findOrCreateEnvironment("oracle", ORACLE_PINS);
+  if (!prefix) throw new ScriptError(`The oracle comes from conda-forge.\n${HOW_TO_INSTALL}`);
+  return path.join(prefix, "bin/python");
 }
 
 /**
@@ -108,13 +117,14 @@ function findOwnEmscripten() {
 
 /**
  * The environment lives in the user's cache, keyed by its pins, so that clones share it.
+ * @param {string} name
  * @param {string[]} pins
  * @returns {Promise<string | undefined>} its prefix, unless there is no way to install it
  */
-async function findOrCreateEnvironment(pins) {
+async function findOrCreateEnvironment(name, pins) {
   const userCache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
   const cache = process.env.TENSORNEST_CACHE || path.join(userCache, "tensornest");
-  const prefix = path.resolve(cache, `toolchain-${digest(pins.join(" "))}`);
+  const prefix = path.resolve(cache, `${name}-${digest(pins.join(" "))}`);
   const complete = path.join(prefix, ".complete");
   if (fs.existsSync(complete)) return prefix;
 
@@ -124,7 +134,7 @@ async function findOrCreateEnvironment(pins) {
     (process.env.MAMBA_EXE || process.env.CONDA_EXE);
   if (!manager) return undefined;
   fs.rmSync(prefix, { recursive: true, force: true }); // an interrupted install
-  await step(`Installing the toolchain from conda-forge into ${prefix} (once)`, () =>
+  await step(`Installing the ${name} from conda-forge into ${prefix} (once)`, () =>
     run(manager, [
       "create",
       "-y",

@@ -1,10 +1,11 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 // Everything public but `init`, which each host's entry adds. An export here is a promise.
 export { TensorNestError, type ErrorCode } from "./base/error.js";
 export { Dataset, type Index } from "./dataset/dataset.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
 export type { ByteStream, JSONOptions, JSONStreamOptions, Progress } from "./formats/json.js";
 export * as nest from "./nest/nest.js";
-export type { MapLeaves, LeafOf } from "./nest/types.js";
+export type { LeafOf, MapLeaves, TensorsOf } from "./nest/types.js";
 export type { Node, NodeInput } from "./prensor/node.js";
 export { Path, type PathLike } from "./prensor/path.js";
 export { Prensor } from "./prensor/prensor.js";
@@ -23,3 +24,22 @@ export type { TensorInput, TensorLike } from "./tensor/input.js";
 export { RaggedTensor } from "./tensor/ragged.js";
 export { SparseTensor } from "./tensor/sparse.js";
 export { Tensor, type NestedArray } from "./tensor/tensor.js";
+export { add, cast, div, mul, sub } from "./operations/arithmetic.js";
+export {
+  concat,
+  gather,
+  slice,
+  stack,
+  tile,
+  transpose,
+  unstack,
+  where,
+} from "./operations/rearrange.js";
+export { Observations } from "./tensor_array/observations.js";
+export { scan, scanAsync, type ScanOptions, type ScanResult } from "./tensor_array/scan.js";
+export {
+  TensorArray,
+  type ArraysOf,
+  type TensorArrayOptions,
+} from "./tensor_array/tensor_array.js";
+export { disposeNest } from "./nest/dispose.js";

@@ -48,4 +48,14 @@ template <class... Args>
   throw Error(code, interpolate(pattern, args...));
 }
 
+// Runs `body`, and puts `place` before the message of an Error that it throws.
+template <class Body>
+decltype(auto) in_place(std::string_view place, Body body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    fail(error.code(), "{}: {}", place, error.what());
+  }
+}
+
 }  // namespace tensornest

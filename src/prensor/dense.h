@@ -16,7 +16,7 @@ struct DenseOptions {
   std::optional<DType> dtype;
   std::optional<Tensor> fill;  // a scalar that fits the result's dtype
   // One size for each list axis; none means the longest list.
-  std::optional<std::vector<std::optional<uint32_t>>> shape;
+  std::optional<PartialShape> shape;
   std::optional<uint32_t> max_length;
   std::optional<uint32_t> pad_to_multiple_of;  // not 0
   Side pad_side = Side::kRight;

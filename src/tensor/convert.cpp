@@ -97,10 +97,18 @@ Tensor convert(const Tensor& tensor, DType dtype) {
   const size_t done =
       converter(tensor.bytes().data(), result.mutable_bytes().data(), result.size());
   if (done < result.size()) {
-    fail(Code::kInvalidArgument, "{} at index {} does not fit {}", element_to_text(tensor, done),
-         done, dtype);
+    fail(Code::kInvalidArgument, "{}{} does not fit {}", element_to_text(tensor, done),
+         place_to_text(done, tensor.shape()), dtype);
   }
   return result;
+}
+
+Tensor as_integers(const Tensor& tensor, std::string_view what) {
+  if (!is_integer(tensor.dtype())) {
+    fail(Code::kInvalidArgument, "{} must be integers, but is {}; cast it, or make it with a dtype",
+         what, describe(tensor));
+  }
+  return in_place(what, [&] { return convert(tensor, DType::kInt64); });
 }
 
 }  // namespace tensornest

@@ -33,4 +33,7 @@ class Converter {
 // Throws if a value does not fit.
 Tensor convert(const Tensor& tensor, DType dtype);
 
+// A tensor of any integer dtype as int64. `what` names it in errors.
+Tensor as_integers(const Tensor& tensor, std::string_view what);
+
 }  // namespace tensornest

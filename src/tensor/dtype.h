@@ -72,4 +72,15 @@ decltype(auto) visit_dtype(DType dtype, Visitor visit) {
   }
 }
 
+// Calls `visit(T{})` with the unsigned integer as wide as an element, for code that only moves
+// them.
+template <class Visitor>
+void visit_width(DType dtype, Visitor visit) {
+  const size_t width = element_bytes(dtype);
+  if (width == 1) visit(uint8_t{});
+  if (width == 2) visit(uint16_t{});
+  if (width == 4) visit(uint32_t{});
+  if (width == 8) visit(uint64_t{});
+}
+
 }  // namespace tensornest

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,27 +14,19 @@ namespace tensornest {
 // Row-major. Empty for a scalar.
 using Shape = std::vector<uint32_t>;
 
-inline std::string to_text(const Shape& shape) {
-  std::string text = "[";
-  for (const uint32_t size : shape) text += (text.size() > 1 ? ", " : "") + to_text(size);
-  return text + "]";
-}
+// A shape in which some sizes are not known.
+using PartialShape = std::vector<std::optional<uint32_t>>;
+
+std::string to_text(const Shape& shape);
+std::string to_text(const PartialShape& shape);
+// "[1][0]", for the element at a row-major index.
+std::string position_to_text(size_t index, const Shape& shape);
+// " at [1][0]", or nothing for a scalar.
+std::string place_to_text(size_t index, const Shape& shape);
+
+bool is_compatible(const PartialShape& partial, const Shape& shape) noexcept;
 
 // Refuses a shape whose rank, or whose size at `bytes_each` an element, is past the limits.
-inline uint32_t element_count(const Shape& shape, size_t bytes_each = 1) {
-  if (shape.size() > kMaxRank) {
-    fail(Code::kResourceExhausted, "rank {} is past the limit of {}", shape.size(), kMaxRank);
-  }
-  if (std::ranges::count(shape, 0U) > 0) return 0;
-  uint64_t count = 1;
-  for (const uint32_t size : shape) {
-    count *= size;
-    if (count > kMaxSize / bytes_each) {
-      fail(Code::kResourceExhausted, "shape {} is past the 4 GiB limit of the heap",
-           to_text(shape));
-    }
-  }
-  return static_cast<uint32_t>(count);
-}
+uint32_t element_count(const Shape& shape, size_t bytes_each = 1);
 
 }  // namespace tensornest

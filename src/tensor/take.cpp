@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/thread_pool.h"
 
 namespace tensornest {
@@ -15,7 +16,7 @@ void copy_rows(const char* source, std::span<const uint32_t> rows, size_t row_by
                char* target) noexcept {
   const size_t width = kRowBytes == 0 ? row_bytes : kRowBytes;
   for (const uint32_t row : rows) {
-    if (row != kNoRow) std::memcpy(target, source + (row * width), width);
+    if (row != kNoRow) copy_bytes(target, source + (row * width), width);
     target += width;
   }
 }

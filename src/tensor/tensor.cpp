@@ -31,6 +31,10 @@ Tensor Tensor::reshaped(Shape shape) const {
   return view;
 }
 
+std::string describe(const Tensor& tensor) {
+  return interpolate("{} {}", tensor.dtype(), to_text(tensor.shape()));
+}
+
 std::string element_to_text(const Tensor& tensor, size_t index) {
   if (is_text(tensor.dtype())) return quote(tensor.text(index));
   return visit_dtype(tensor.dtype(), [&]<class T>(T) -> std::string {

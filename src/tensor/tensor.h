@@ -51,6 +51,7 @@ class Tensor {
     return {bytes().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
   }
 
+  bool shares_buffer(const Tensor& other) const noexcept { return storage_ == other.storage_; }
   // Shares the buffer. `shape` has as many elements as this tensor.
   Tensor reshaped(Shape shape) const;
 
@@ -71,18 +72,20 @@ template <class TextAt>
 Tensor make_text_tensor(DType dtype, const Shape& shape, TextAt text_at) {
   const size_t count = element_count(shape, sizeof(uint32_t));
   uint64_t total = 0;
-  for (size_t i = 0; i < count; ++i) total += std::string_view(text_at(i)).size();
+  for (size_t i = 0; i < count; ++i) total += text_at(i).size();
   Tensor tensor(dtype, shape, checked_size(total));
   const std::span<uint32_t> offsets = tensor.mutable_offsets();
   offsets[0] = 0;
   for (size_t i = 0; i < count; ++i) {
-    const std::string_view text = text_at(i);
+    const auto& text = text_at(i);
     std::ranges::copy(text, tensor.mutable_bytes().data() + offsets[i]);
     offsets[i + 1] = offsets[i] + static_cast<uint32_t>(text.size());
   }
   return tensor;
 }
 
+// "float32 [2, 3]", for messages.
+std::string describe(const Tensor& tensor);
 // One element, for messages.
 std::string element_to_text(const Tensor& tensor, size_t index);
 

@@ -1,4 +1,4 @@
-import { init, memoryStats, Prensor, TensorNestError } from "tensornest";
+import { Dataset, init, memoryStats, Prensor, Tensor, TensorNestError } from "tensornest";
 import { expect, inject, test } from "vitest";
 import { errorOf, fromRecords, jsonLines, keep, numbers, ORDERS, read } from "./helpers.js";
 
@@ -9,6 +9,16 @@ test("later calls of init report on the first", async () => {
     reason: expect.any(String),
   });
   await expect(init({ threads: 0 })).rejects.toBeInstanceOf(TensorNestError);
+});
+
+test.each([
+  () => new Tensor("float32", [1, 2, 3], [3]),
+  () => new Tensor("int64", new BigInt64Array(1), [1]),
+  () => new Tensor("string", ["a"], [1]),
+  () => new Prensor("{}"),
+  () => new Dataset([1, 2]),
+])("%s says what to call instead", (call) => {
+  expect(errorOf(call)).toMatch(/^INVALID_ARGUMENT: new \w+: use /);
 });
 
 test("disposing frees the memory at once, is idempotent, and makes later use throw", () => {

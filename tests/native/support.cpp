@@ -3,6 +3,7 @@
 #include <array>
 
 #include "prensor/node.h"
+#include "tensor/convert.h"
 
 namespace tensornest::test {
 namespace {
@@ -37,6 +38,22 @@ uint64_t Random::bits() {
   z = (z ^ (z >> 32)) * 0xd6e8feb86659fd93;
   z = (z ^ (z >> 32)) * 0xd6e8feb86659fd93;
   return z ^ (z >> 32);
+}
+
+Tensor counting(const Shape& shape, int32_t first) {
+  Tensor tensor(DType::kInt32, shape);
+  for (int32_t& value : tensor.mutable_values<int32_t>()) value = first++;
+  return tensor;
+}
+
+Tensor sample(DType dtype, const Shape& shape, int32_t first) {
+  if (is_text(dtype))
+    return make_text_tensor(dtype, shape, [&](size_t i) { return to_text(first + i); });
+  Tensor numbers = counting(shape, first);
+  if (dtype == DType::kBool) {
+    for (int32_t& value : numbers.mutable_values<int32_t>()) value %= 2;
+  }
+  return convert(numbers, dtype);
 }
 
 std::string show(const Tensor& tensor) {

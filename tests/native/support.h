@@ -52,6 +52,11 @@ inline Tensor int64s(std::initializer_list<int64_t> values) {
   return vector_of(DType::kInt64, values);
 }
 
+// int32 values that count up from `first`.
+Tensor counting(const Shape& shape, int32_t first = 0);
+// The same in any dtype: text spells the numbers, and bools are true for the odd ones.
+Tensor sample(DType dtype, const Shape& shape, int32_t first);
+
 // "int64 [[1,2],[3,4]]"
 std::string show(const Tensor& tensor);
 // Every node in full, one a line.

@@ -72,7 +72,7 @@ TEST_CASE("a conversion names the first value that does not fit") {
   Tensor values = Tensor::zeros(DType::kInt32, {1000});
   std::ranges::fill(values.mutable_values<int32_t>().subspan(index), 128);
   CHECK(error_of([&] { convert(values, DType::kInt8); }) ==
-        interpolate("INVALID_ARGUMENT: 128 at index {} does not fit int8", index));
+        interpolate("INVALID_ARGUMENT: 128 at [{}] does not fit int8", index));
 }
 
 TEST_CASE("shapes past the limits are refused before anything is allocated") {
@@ -87,7 +87,7 @@ TEST_CASE("take_rows picks rows of text, and fills the missing") {
   const std::vector<std::string> words = {"a", "bb", "", "dddd"};
   const Tensor text =
       make_text_tensor(DType::kString, {2, 2}, [&](size_t i) -> auto& { return words[i]; });
-  const Tensor fill = make_text_tensor(DType::kString, {}, [](size_t) { return "?"; });
+  const Tensor fill = make_text_tensor(DType::kString, {}, [](size_t) { return std::string("?"); });
   CHECK(show(take_rows(text, std::vector<uint32_t>{1, kNoRow, 0}, &fill)) ==
         R"(string [["","dddd"],["?","?"],["a","bb"]])");
 }

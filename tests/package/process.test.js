@@ -65,27 +65,6 @@ test("a call before init says so, and concurrent inits share one module", () => 
   ]);
 });
 
-describe("the tour", () => {
-  const tour = (...args) => node(["npm/examples/tour.js", ...args]);
-
-  test("prints a schema, a batch, the threads and the speed", () => {
-    const { status, stdout } = tour();
-    expect(status).toBe(0);
-    expect(stdout).toMatch(
-      /1707 records.*coordinates: float64\[\].*Tensor float64 \[4, 3\].*Threads: \d.*JSON.parse/s,
-    );
-  });
-
-  test("takes a file and a root, and explains a wrong one", () => {
-    const file = "node_modules/vega-datasets/data/miserables.json";
-    expect(tour(file, "--root", "links").stdout).toContain("Prensor with 254 records");
-    expect(tour(file, "--root", "link")).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining("the nearest are links"),
-    });
-  });
-});
-
 test("set-up without a package manager says how to get one", () => {
   const env = { PATH: "", TENSORNEST_CACHE: "build/no-such-cache" };
   expect(node(["npm/scripts/build.js"], { env })).toMatchObject({

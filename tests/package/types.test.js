@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { node, root } from "./node.js";
 
 test("types follow dtypes, nests and features in a strict program", () => {
-  const flags = "--noEmit --strict --module nodenext --target es2022 --types node".split(" ");
+  const flags = "--noEmit --strict --module nodenext --target es2022 --typeRoots none".split(" ");
   const tsc = node(["node_modules/typescript/bin/tsc", ...flags, "tests/package/types.ts"]);
   expect([tsc.stdout, tsc.status]).toEqual(["", 0]);
 });

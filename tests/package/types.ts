@@ -1,5 +1,6 @@
 // Compiled by types.test.js, as a user's program would be.
 import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
+import { add, cast, div, gather, Observations, scan, TensorArray, unstack } from "tensornest";
 import type { RaggedTensor, Tensor } from "tensornest";
 
 type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
@@ -34,3 +35,17 @@ for (const batch of batches.shuffle({ seed: 1 }).batch(2)) {
   // @ts-expect-error: there is no such feature
   typeOf(batch.other);
 }
+
+const state = { h: zeros([2, 8]), ids: [tensor([1n, 2n])] };
+typeOf(gather(state, [0])).is<typeof state>(true);
+typeOf(unstack(state)).is<(typeof state)[]>(true);
+typeOf(add(1, state)).is<typeof state>(true);
+typeOf(div(state, 2)).is<{ h: Tensor<"float32">; ids: Tensor<"float64">[] }>(true);
+typeOf(cast(state, "int8").h).is<Tensor<"int8">>(true);
+typeOf(new TensorArray({ dtype: "int32", size: 1 }).write(0, 1).stack()).is<Tensor<"int32">>(true);
+typeOf(TensorArray.readNest(TensorArray.fromNest(state, 2), 0)).is<typeof state>(true);
+
+using observations = new Observations({ x: zeros([3, 2, 8]) }, [3, 1]);
+const scanned = scan((s, { x }) => ({ state: s, output: add(s.h, x) }), state, observations);
+typeOf(scanned.state).is<typeof state>(true);
+typeOf(scanned.outputs).is<Tensor<"float32"> | undefined>(true);

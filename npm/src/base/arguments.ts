@@ -34,6 +34,16 @@ export function checkSize(value: unknown, name: string, least = 0): number {
   return value;
 }
 
+/** Any integer that a double holds exactly. Its range is for the core to judge. */
+export function checkInteger(value: unknown, name: string): number {
+  const number = typeof value === "bigint" ? Number(value) : value;
+  return Number.isSafeInteger(number) ? (number as number) : expected(name, "an integer", value);
+}
+
+export function checkFunction(value: unknown, name: string): void {
+  if (typeof value !== "function") expected(name, "a function", value);
+}
+
 export function checkBoolean(value: unknown, name: string): boolean {
   return typeof value === "boolean" ? value : expected(name, "true or false", value);
 }

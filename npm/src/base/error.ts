@@ -34,6 +34,11 @@ export function invalid(message: string): never {
   fail("INVALID_ARGUMENT", message);
 }
 
+/** For a class that is exported, but whose constructor is not for users. */
+export function refuseConstructor(name: string, instead: string): never {
+  throw new TensorNestError("INVALID_ARGUMENT", `new ${name}: use ${instead} to make one`);
+}
+
 /** Puts the name of a call before an error from `fail`. A user's own errors pass unchanged. */
 export function nameError(call: string, error: unknown): unknown {
   return error instanceof TensorNestError && unnamed.has(error)

@@ -1,5 +1,5 @@
 import { checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
-import { fail, inCall, inPlace } from "../base/error.js";
+import { fail, inCall, inPlace, invalid, refuseConstructor } from "../base/error.js";
 import { describe, INSPECT, isArray, isTypedArray } from "../base/objects.js";
 import { Prensor } from "../prensor/prensor.js";
 import { callCore } from "../runtime/call.js";
@@ -26,6 +26,7 @@ export class Dataset<T> implements Iterable<T> {
   readonly #transforms: readonly Request[];
 
   private constructor(source: Prensor, features: FeatureSet, transforms: readonly Request[]) {
+    if (!(features instanceof FeatureSet)) refuseConstructor("Dataset", "Dataset.fromPrensor");
     this.#source = source;
     this.#features = features;
     this.#transforms = transforms;
@@ -57,7 +58,7 @@ export class Dataset<T> implements Iterable<T> {
   shuffle(options: { seed: number | bigint }): Dataset<T> {
     return inCall("Dataset.shuffle", () => {
       checkOptions(options, ["seed"], "options, such as { seed: 1 },");
-      return this.#then(new Request().word(SHUFFLE).uint64(checkInteger(options.seed, "seed")));
+      return this.#then(new Request().word(SHUFFLE).uint64(checkSeed(options.seed)));
     });
   }
 
@@ -131,7 +132,8 @@ export class Dataset<T> implements Iterable<T> {
 
   #indices(index: Index): Tensor<"uint64"> {
     const given = isTensorLike(index) ? toTensor(index) : undefined;
-    if (given && !given.dtype.includes("int")) expected("indices", "integers", given.dtype);
+    if (given && !given.dtype.includes("int"))
+      invalid(`indices must be integers, not ${given.dtype}; make them with a dtype, or cast them`);
     const values = given ? given.data : index;
     const bad = findBadIndex(values);
     if (bad !== undefined) {
@@ -156,7 +158,7 @@ function findBadIndex(value: unknown, depth = 0): { value: unknown } | undefined
   return undefined;
 }
 
-function checkInteger(value: unknown, name: string): bigint {
+function checkSeed(value: unknown): bigint {
   const isValid = typeof value === "bigint" || Number.isSafeInteger(value);
-  return isValid ? BigInt(value as number) : expected(name, "an integer", value);
+  return isValid ? BigInt(value as number) : expected("seed", "an integer", value);
 }

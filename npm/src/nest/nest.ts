@@ -1,6 +1,6 @@
 // Arrays and plain objects are containers, walked by position and by sorted key. Everything else is
 // a leaf: null, class instances, and objects in the form of a tensor.
-import { checkArray, expected } from "../base/arguments.js";
+import { checkArray, checkFunction } from "../base/arguments.js";
 import { inCall, invalid } from "../base/error.js";
 import type { LeafOf, MapLeaves } from "./types.js";
 import { isContainer, rebuild, walk } from "./walk.js";
@@ -72,11 +72,11 @@ function partsAt(guide: unknown, structure: unknown): unknown[] {
 }
 
 function mapAt(guide: unknown, fn: unknown, structures: unknown[], exact: boolean): unknown {
-  if (typeof fn !== "function") expected("fn", "a function", fn);
+  checkFunction(fn, "fn");
   if (structures.length === 0) invalid("it needs at least one structure");
   // All are checked before `fn` first runs.
   const calls: (readonly unknown[])[] = [];
   walk(guide, structures, exact, (parts) => calls.push(parts));
   let next = 0;
-  return rebuild(guide, () => Reflect.apply(fn, undefined, calls[next++]!) as unknown);
+  return rebuild(guide, () => Reflect.apply(fn as () => unknown, undefined, calls[next++]!));
 }

@@ -1,9 +1,11 @@
+import type { DType } from "../tensor/dtype.js";
 import type { TensorLike } from "../tensor/input.js";
 import type { RaggedTensor } from "../tensor/ragged.js";
 import type { SparseTensor } from "../tensor/sparse.js";
+import type { Tensor } from "../tensor/tensor.js";
 
 // Types cannot tell a class instance from a plain object, so the common leaves are listed.
-type KnownLeaf =
+export type KnownLeaf =
   | TensorLike
   | RaggedTensor
   | SparseTensor
@@ -21,6 +23,15 @@ export type MapLeaves<S, To> = S extends KnownLeaf
   : S extends object
     ? { -readonly [K in keyof S]: MapLeaves<S[K], To> }
     : To;
+
+/** The nest `S` with a tensor at each leaf, of the leaf's dtype where that is known. */
+export type TensorsOf<S> = S extends { readonly dtype: infer D extends DType }
+  ? Tensor<D>
+  : S extends KnownLeaf
+    ? Tensor
+    : S extends object
+      ? { -readonly [K in keyof S]: TensorsOf<S[K]> }
+      : Tensor;
 
 /** The union of the leaves of `S`. */
 export type LeafOf<S> = S extends KnownLeaf

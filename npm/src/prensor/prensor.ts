@@ -1,5 +1,5 @@
 import { checkOptions, checkSize } from "../base/arguments.js";
-import { inCall, nameError } from "../base/error.js";
+import { inCall, nameError, refuseConstructor } from "../base/error.js";
 import { INSPECT } from "../base/objects.js";
 import {
   readJSON,
@@ -31,9 +31,11 @@ const MOST_PRINTED_FIELDS = 200;
 export class Prensor extends Handle {
   readonly #warnings: readonly string[];
 
-  private constructor({ native, warnings }: Parsed) {
-    super(native);
-    this.#warnings = Object.freeze(warnings);
+  private constructor(parsed: Parsed) {
+    if (!("native" in Object(parsed)))
+      refuseConstructor("Prensor", "Prensor.fromJSON or fromRecords");
+    super(parsed.native);
+    this.#warnings = Object.freeze(parsed.warnings);
   }
 
   /** Reads JSON Lines, one array of records, or objects one after another. */

@@ -31,6 +31,11 @@ export function runCore<Returned>(
   return callCore(request, invoke, (_, returned) => returned);
 }
 
+/** For a call made without `callCore`, once its result has shown that it failed. */
+export function throwCoreError(): void {
+  runCore(undefined, () => undefined);
+}
+
 function openReply(module: Core): Reply {
   const address = module.replyAddress();
   const reply = new Reply(heap(), address);

@@ -9,26 +9,31 @@ export class HeapTensor {
     private readonly heap: ArrayBuffer,
     readonly shape: number[],
     readonly dtype: DType,
-    private readonly address: number,
     private readonly offsetsAddress: number,
+    private readonly stretches: { address: number; length: number }[],
   ) {}
 
   /** Copies it out: to new memory, or to the start of `out`, which has its dtype and the room. */
   copy(out?: Tensor): Tensor {
-    const { heap, dtype, shape } = this;
+    const { dtype, shape, stretches } = this;
     const size = sizeOf(shape);
     if (dtype === "string" || dtype === "bytes") {
-      const offsets = new Uint32Array(heap, this.offsetsAddress, size + 1);
-      const bytes = new Uint8Array(heap, this.address, offsets[size]);
+      const offsets = new Uint32Array(this.heap, this.offsetsAddress, size + 1);
+      const bytes = new Uint8Array(this.heap, stretches[0]!.address, offsets[size]);
       const data =
         dtype === "string"
           ? decodeTexts(bytes, offsets)
           : Array.from({ length: size }, (_, i) => bytes.slice(offsets[i], offsets[i + 1]));
       return new Tensor(dtype, shape, data);
     }
-    const source = new ARRAY_TYPES[dtype](heap, this.address, size);
     const data = out ? (out.data as NumericData).subarray(0, size) : allocate(dtype, size);
-    data.set(source as never);
+    let done = 0;
+    // In its own type, since asking a small array for its buffer makes the engine allocate one.
+    for (const { address, length } of stretches) {
+      const count = length / data.BYTES_PER_ELEMENT;
+      data.set(new ARRAY_TYPES[dtype](this.heap, address, count) as never, done);
+      done += count;
+    }
     return new Tensor(dtype, shape, data);
   }
 }
@@ -70,11 +75,16 @@ export class Reply {
 
   heapTensor(): HeapTensor {
     const shape = this.list(() => this.word());
-    return new HeapTensor(this.heap, shape, this.dtype(), this.word(), this.word());
+    const readStretch = () => ({ address: this.word(), length: this.word() });
+    return new HeapTensor(this.heap, shape, this.dtype(), this.word(), this.list(readStretch));
   }
 
   tensor<D extends DType = DType>(): Tensor<D> {
     return this.heapTensor().copy() as Tensor<D>;
+  }
+
+  tensors(): Tensor[] {
+    return this.list(() => this.tensor());
   }
 
   optional<T>(read: () => T): T | undefined {

@@ -52,7 +52,15 @@ export class Request {
         : [new Uint8Array(data.buffer, data.byteOffset, data.byteLength)],
       isText,
     });
-    return this.list(shape, (size) => this.word(size));
+    return this.sizes(shape);
+  }
+
+  tensors(tensors: readonly Tensor[]): this {
+    return this.list(tensors, (tensor) => this.tensor(tensor));
+  }
+
+  sizes(sizes: readonly number[]): this {
+    return this.list(sizes, (size) => this.word(size));
   }
 
   optional<T>(value: T | null | undefined, write: (value: T) => void): this {

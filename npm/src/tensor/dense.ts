@@ -1,12 +1,13 @@
 // The options and the result that every `toDense` shares.
 import { checkArray, checkChoice, checkSize, expected } from "../base/arguments.js";
-import { inPlace, invalid } from "../base/error.js";
+import { inPlace } from "../base/error.js";
 import { isBytes, isPlainObject } from "../base/objects.js";
-import type { HeapTensor, Reply } from "../runtime/reply.js";
+import type { Reply } from "../runtime/reply.js";
 import type { Request } from "../runtime/request.js";
-import { dtypeIndex, isText, type DType, type Scalar } from "./dtype.js";
+import { dtypeIndex, type DType, type Scalar } from "./dtype.js";
 import { isTensorLike, toTensor } from "./input.js";
-import { shapeToText, sizeOf } from "./shape.js";
+import { checkOut, checkRoom } from "./out.js";
+import { writePartialShape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
 
 const SIDES = ["left", "right"] as const;
@@ -61,11 +62,7 @@ export function writePadding(
   return request
     .optional(options.dtype, (dtype) => request.word(dtypeIndex(dtype)))
     .optional(options.fill, (fill) => request.tensor(fillTensor(fill)))
-    .optional(options.shape, (shape) =>
-      request.list(checkArray(shape, "shape"), (size, axis) =>
-        request.optional(size, writeSize(`shape[${axis}]`, 0)),
-      ),
-    )
+    .optional(options.shape, (shape) => writePartialShape(request, shape, "shape"))
     .optional(options.maxLength, writeSize("maxLength", 0))
     .optional(options.padToMultipleOf, writeSize("padToMultipleOf", 1))
     .word(checkChoice(options.padSide ?? "right", SIDES, "padSide"))
@@ -101,21 +98,4 @@ export function denseReader<D extends DType>(
     checkRoom(maskOut, mask, "out.mask");
     return { values: values.copy(valuesOut), mask: mask.copy(maskOut) } as Dense<D>;
   };
-}
-
-function checkOut(out: unknown, name: string): Tensor | undefined {
-  if (out === undefined) return undefined;
-  if (!isTensorLike(out)) expected(name, "a tensor", out);
-  const tensor = inPlace(name, () => toTensor(out));
-  if (isText(tensor.dtype)) invalid(`${name} is ${tensor.dtype}, but only numbers fill in place`);
-  return tensor;
-}
-
-function checkRoom(out: Tensor | undefined, result: HeapTensor, name: string): void {
-  if (out && (out.dtype !== result.dtype || out.size < sizeOf(result.shape))) {
-    invalid(
-      `${name} is ${out.dtype} ${shapeToText(out.shape)}, which cannot take a result of ` +
-        `${result.dtype} ${shapeToText(result.shape)}`,
-    );
-  }
 }

@@ -1,5 +1,5 @@
 // What may stand where a tensor is expected.
-import { invalid } from "../base/error.js";
+import { inPlace, invalid } from "../base/error.js";
 import { describe, isArray, isBytes, isTypedArray, tagOf } from "../base/objects.js";
 import {
   ARRAY_TYPES,
@@ -47,6 +47,18 @@ export function toTensor<D extends DType = DType>(value: unknown, dtype?: D): Te
     invalid(`the tensor is ${String(header.dtype)}, expected ${dtype ?? "one of our dtypes"}`);
   }
   return fromParts(header.dtype as D, checkShape(header.shape), (value as TensorLike).data);
+}
+
+/** Indices or lengths: plain values become int64, and the core checks any other dtype. */
+export function toIntegers(value: unknown, name: string): Tensor {
+  return inPlace(name, () =>
+    toTensor(value, isTensorLike(value) ? undefined : integerDTypeFor(value)),
+  );
+}
+
+function integerDTypeFor(value: unknown): DType {
+  const own = dtypeOfArray(value);
+  return own?.includes("int") ? own : "int64";
 }
 
 function fromParts<D extends DType>(dtype: D, shape: number[], given: unknown): Tensor<D> {

@@ -60,7 +60,7 @@ export class RaggedTensor<D extends DType = DType> {
     return inCall("RaggedTensor.toDense", () => {
       checkOptions(options, DENSE_KEYS);
       const request = new Request().tensor(toTensor(this.values));
-      request.list(this.rowSplits, (splits) => request.tensor(toTensor(splits)));
+      request.tensors(this.rowSplits.map((splits) => toTensor(splits)));
       writePadding(request, options, "bool");
       return callCore(request, (core) => core.raggedToDense(), denseReader(options.out));
     });

@@ -1,6 +1,7 @@
 import { checkArray, checkSize } from "../base/arguments.js";
 import { fail } from "../base/error.js";
 import { MAX_RANK, MAX_SIZE } from "../base/limits.js";
+import type { Request } from "../runtime/request.js";
 
 export function sizeOf(shape: readonly number[]): number {
   return shape.reduce((size, length) => size * length, 1);
@@ -26,6 +27,13 @@ export function checkShape(value: unknown, name = "shape"): number[] {
     );
   }
   return shape;
+}
+
+/** `null` marks a size that is left open. */
+export function writePartialShape(request: Request, sizes: unknown, name: string): Request {
+  return request.list(checkArray(sizes, name), (size, axis) =>
+    request.optional(size, () => request.word(checkSize(size, `${name}[${axis}]`))),
+  );
 }
 
 /** "[1][0]", for the element at a row-major index. */

@@ -1,7 +1,7 @@
 import { checkArray } from "../base/arguments.js";
-import { inCall, invalid } from "../base/error.js";
-import { INSPECT } from "../base/objects.js";
-import type { DataOf, DType, ScalarOf } from "./dtype.js";
+import { inCall, invalid, refuseConstructor } from "../base/error.js";
+import { INSPECT, isArray } from "../base/objects.js";
+import { isText, type DataOf, type DType, type ScalarOf } from "./dtype.js";
 import { float16Value } from "./float16.js";
 import { print, scalarToText, type Printable } from "./print.js";
 import { checkShape, shapeToText, sizeOf } from "./shape.js";
@@ -17,8 +17,12 @@ export class Tensor<D extends DType = DType> {
   readonly shape: readonly number[];
   readonly data: DataOf<D>;
 
-  /** @internal Checks nothing. */
+  /** @internal Checks only enough to catch a call in ONNX Runtime's order of arguments. */
   constructor(dtype: D, shape: readonly number[], data: DataOf<D>) {
+    const isData = isText(dtype) ? isArray(data) : ArrayBuffer.isView(data);
+    if (!isData || !isArray(shape) || typeof (shape[0] ?? 0) !== "number") {
+      refuseConstructor("Tensor", "tensor(values, { dtype, shape })");
+    }
     this.dtype = dtype;
     this.shape = shape;
     this.data = data;

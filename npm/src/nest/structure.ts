@@ -1,0 +1,50 @@
+import { inPlace } from "../base/error.js";
+import type { Request } from "../runtime/request.js";
+import type { DType } from "../tensor/dtype.js";
+import { toTensor } from "../tensor/input.js";
+import type { Tensor } from "../tensor/tensor.js";
+import { nestPathToText, rebuild, walk, type NestPath } from "./walk.js";
+
+/** The containers of a nest without its leaves: what a container or a loop remembers of it. */
+export class Structure {
+  /** The way to each leaf, for messages. */
+  readonly paths: string[] = [];
+  readonly #skeleton: unknown;
+
+  /** `name` starts each path. */
+  constructor(
+    like: unknown,
+    private readonly name: string,
+  ) {
+    const start: NestPath = [name];
+    walk(like, [], true, (_, path) => this.paths.push(nestPathToText([...start, ...path])));
+    this.#skeleton = rebuild(like, () => null);
+  }
+
+  /** What `value` has at each leaf. An array there is taken whole. */
+  partsOf(value: unknown): unknown[] {
+    const parts: unknown[] = [];
+    inPlace(this.name, () => walk(this.#skeleton, [value], false, ([part]) => parts.push(part)));
+    return parts;
+  }
+
+  /** Plain values take `dtypes`, where those are given. */
+  tensorsOf(value: unknown, dtypes?: readonly DType[]): Tensor[] {
+    return this.map(value, (part, i) => toTensor(part, dtypes?.[i]));
+  }
+
+  /** An error from `fn` gets the leaf's path put before it. */
+  map<T>(value: unknown, fn: (part: unknown, index: number) => T): T[] {
+    return this.partsOf(value).map((part, i) => inPlace(this.paths[i]!, () => fn(part, i)));
+  }
+
+  pack(leaves: readonly unknown[]): unknown {
+    let next = 0;
+    return rebuild(this.#skeleton, () => leaves[next++]);
+  }
+
+  /** As the core's `Nest`. */
+  write(request: Request, leaves: readonly Tensor[]): Request {
+    return request.list(this.paths, (path) => request.string(path)).tensors(leaves);
+  }
+}

@@ -1,0 +1,317 @@
+import {
+  checkBoolean,
+  checkInteger,
+  checkOptions,
+  checkSize,
+  expected,
+} from "../base/arguments.js";
+import { inCall, inPlace, nameError } from "../base/error.js";
+import { INSPECT } from "../base/objects.js";
+import { Structure } from "../nest/structure.js";
+import type { KnownLeaf, TensorsOf } from "../nest/types.js";
+import { callCore, runCore, throwCoreError } from "../runtime/call.js";
+import { heap, heapAs } from "../runtime/core.js";
+import { Handle } from "../runtime/handle.js";
+import { Request } from "../runtime/request.js";
+import {
+  ARRAY_TYPES,
+  dtypeIndex,
+  isText,
+  type DType,
+  type NumericData,
+  type NumericDType,
+} from "../tensor/dtype.js";
+import { isTensorLike, toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
+import { checkOut, checkRoom } from "../tensor/out.js";
+import { sizeOf, writePartialShape } from "../tensor/shape.js";
+import { Tensor } from "../tensor/tensor.js";
+import type { TensorArray as NativeArray } from "../wasm/single-node.js";
+
+export interface TensorArrayOptions<D extends DType = DType> {
+  dtype: D;
+  /** The number of slots at the start. */
+  size: number;
+  /** Writing past the end grows the array. The default is false. */
+  dynamicSize?: boolean;
+  /** `read` frees its slot. The default is true. */
+  clearAfterRead?: boolean;
+  /** The first write fixes the shape of all values. The default is true. */
+  inferShape?: boolean;
+  /** What is known of that shape, with `null` for a size that is not. */
+  elementShape?: readonly (number | null)[];
+  /** An unwritten slot reads as zeros, and is not an error. The default is false. */
+  zeroFill?: boolean;
+  /** A slot may be written again. The default is false. */
+  overwrite?: boolean;
+}
+
+/** The nest `S` with a `TensorArray` at each leaf. */
+export type ArraysOf<S> = S extends { readonly dtype: infer D extends DType }
+  ? TensorArray<D>
+  : S extends KnownLeaf
+    ? TensorArray
+    : { -readonly [K in keyof S]: ArraysOf<S[K]> };
+
+const FLAG_KEYS = ["dynamicSize", "clearAfterRead", "inferShape", "zeroFill", "overwrite"] as const;
+const SHARED_KEYS = [...FLAG_KEYS, "elementShape"] as const;
+
+function writeOptions(options: TensorArrayOptions): Request {
+  checkOptions(options, ["dtype", "size", ...SHARED_KEYS]);
+  const flag = (name: (typeof FLAG_KEYS)[number], usual: boolean) =>
+    checkBoolean(options[name] ?? usual, name);
+  const request = new Request();
+  return request
+    .word(dtypeIndex(options.dtype))
+    .word(checkSize(options.size, "size"))
+    .flag(flag("dynamicSize", false))
+    .flag(flag("clearAfterRead", true))
+    .flag(flag("inferShape", true))
+    .optional(options.elementShape, (sizes) => writePartialShape(request, sizes, "elementShape"))
+    .flag(flag("zeroFill", false))
+    .flag(flag("overwrite", false));
+}
+
+/**
+ * Numbered slots that each hold a tensor, in wasm memory. Values are copied in and out, and a call
+ * that fails changes no slot. Dispose of it when done.
+ */
+export class TensorArray<D extends DType = DType> extends Handle {
+  readonly dtype: D;
+  // The shape of every value, once the core knows it and if they are numbers.
+  #known: { shape: number[]; size: number } | undefined;
+
+  constructor(options: TensorArrayOptions<D>) {
+    super(
+      inCall("TensorArray", () =>
+        runCore(writeOptions(options), (core) => core.createTensorArray()),
+      ),
+    );
+    this.dtype = options.dtype;
+  }
+
+  /** An array of size `length` for each leaf, holding the leaf's first `length` rows. */
+  static fromNest<S>(
+    tensors: S,
+    length: number,
+    options: Omit<TensorArrayOptions, "dtype" | "size"> = {},
+  ): ArraysOf<S> {
+    const arrays: TensorArray[] = [];
+    try {
+      checkOptions(options, SHARED_KEYS);
+      const size = checkSize(length, "length");
+      const structure = new Structure(tensors, "tensors");
+      structure.map(tensors, (leaf) => {
+        const rows = leadingRows(toTensor(leaf), size);
+        const settings = { ...options, dtype: rows.dtype, size };
+        writeOptions(settings); // so that a wrong option is this call's error
+        const array = new TensorArray(settings);
+        arrays.push(array);
+        array.#store(new Request(), rows, (native) => native.unstack());
+      });
+      return structure.pack(arrays) as ArraysOf<S>;
+    } catch (error) {
+      for (const array of arrays) array.dispose();
+      throw nameError("TensorArray.fromNest", error);
+    }
+  }
+
+  /** Reads one slot of every array in a nest. If one fails, none is cleared. */
+  static readNest<S>(arrays: S, index: number | bigint): TensorsOf<S> {
+    return inCall("TensorArray.readNest", () => {
+      const slot = checkInteger(index, "index");
+      const structure = new Structure(arrays, "arrays");
+      const values = structure.map(arrays, (leaf) =>
+        asArray(leaf).#take((native) => native.peek(slot)),
+      );
+      structure.map(arrays, (leaf) => asArray(leaf).#native.markRead(slot));
+      return structure.pack(values) as TensorsOf<S>;
+    });
+  }
+
+  /** Stacks every array in a nest. */
+  static stackNest<S>(arrays: S): TensorsOf<S> {
+    return inCall("TensorArray.stackNest", () => {
+      const structure = new Structure(arrays, "arrays");
+      const values = structure.map(arrays, (leaf) =>
+        asArray(leaf).#take((native) => native.stack()),
+      );
+      return structure.pack(values) as TensorsOf<S>;
+    });
+  }
+
+  /** The number of slots, written or not. */
+  get size(): number {
+    return inCall("TensorArray.size", () => this.#native.size());
+  }
+
+  write(index: number | bigint, value: TensorInput): this {
+    // Without inCall, whose closure would be a tenth of a small write.
+    try {
+      const slot = checkInteger(index, "index");
+      if (this.#hasKnownForm(value)) {
+        const address = this.#native.writeKnown(slot);
+        if (address === 0) throwCoreError();
+        const data = value.data as NumericData;
+        const start = address / data.BYTES_PER_ELEMENT;
+        heapAs(this.dtype as NumericDType, start + data.length).set(data as never, start);
+      } else {
+        const tensor = inPlace(`the value for index ${slot}`, () => this.#toTensor(value));
+        this.#store(new Request(), tensor, (native) => native.write(slot));
+      }
+      return this;
+    } catch (error) {
+      throw nameError("TensorArray.write", error);
+    }
+  }
+
+  /** Writes row k of `values` to slot `indices[k]`. */
+  scatter(indices: TensorInput, values: TensorInput): this {
+    return inCall("TensorArray.scatter", () => {
+      const request = new Request().tensor(toIntegers(indices, "indices"));
+      return this.#store(request, this.#toTensor(values), (native) => native.scatter());
+    });
+  }
+
+  /** Writes row k of `values` to slot k. */
+  unstack(values: TensorInput): this {
+    return inCall("TensorArray.unstack", () =>
+      this.#store(new Request(), this.#toTensor(values), (native) => native.unstack()),
+    );
+  }
+
+  /** Writes the next `lengths[k]` rows of `values` to slot k, for every slot. */
+  split(values: TensorInput, lengths: TensorInput): this {
+    return inCall("TensorArray.split", () => {
+      const request = new Request().tensor(toIntegers(lengths, "lengths"));
+      return this.#store(request, this.#toTensor(values), (native) => native.split());
+    });
+  }
+
+  /** The value in a slot, which is then cleared unless `clearAfterRead` is false. */
+  read(index: number | bigint, options: { out?: Tensor<D> } = {}): Tensor<D> {
+    return inCall("TensorArray.read", () => {
+      const slot = checkInteger(index, "index");
+      const value = this.#take((native) => native.peek(slot), options);
+      this.#native.markRead(slot);
+      return value;
+    });
+  }
+
+  /** All values along a new first axis. It clears nothing. */
+  stack(options: { out?: Tensor<D> } = {}): Tensor<D> {
+    return inCall("TensorArray.stack", () => this.#take((native) => native.stack(), options));
+  }
+
+  /** `stack`, under its older name. */
+  pack(options: { out?: Tensor<D> } = {}): Tensor<D> {
+    return inCall("TensorArray.pack", () => this.#take((native) => native.stack(), options));
+  }
+
+  /** All values along their own first axis. It clears nothing. */
+  concat(options: { out?: Tensor<D> } = {}): Tensor<D> {
+    return inCall("TensorArray.concat", () => this.#take((native) => native.concat(), options));
+  }
+
+  /** The values at `indices` along a new first axis. It clears nothing. */
+  gather(indices: TensorInput, options: { out?: Tensor<D> } = {}): Tensor<D> {
+    return inCall("TensorArray.gather", () => {
+      const request = new Request().tensor(toIntegers(indices, "indices"));
+      return this.#take((native) => native.gather(), options, request);
+    });
+  }
+
+  override toString(): string {
+    return `TensorArray ${this.dtype} ${this.disposed ? "(disposed)" : `of size ${this.size}`}`;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+
+  get #native(): NativeArray {
+    return this.nativeOrFail("TensorArray") as NativeArray;
+  }
+
+  /** Plain values take the array's dtype. The core refuses a tensor of another. */
+  #toTensor(value: unknown): Tensor {
+    return toTensor(value, isTensorLike(value) ? undefined : this.dtype);
+  }
+
+  #hasKnownForm(value: unknown): value is Tensor {
+    const known = this.#known;
+    if (!known || !(value instanceof Tensor) || value.dtype !== this.dtype) return false;
+    const { shape, data } = value as Tensor;
+    if (shape.length !== known.shape.length || data.length !== known.size) return false;
+    for (let axis = 0; axis < shape.length; axis++) {
+      if (shape[axis] !== known.shape[axis]) return false;
+    }
+    return data instanceof ARRAY_TYPES[this.dtype as NumericDType];
+  }
+
+  /** Numbers go straight to their slots, with no copy in between. */
+  #store(request: Request, value: Tensor, operation: (native: NativeArray) => void): this {
+    const { dtype, shape } = value;
+    request.word(dtypeIndex(dtype));
+    if (isText(dtype)) {
+      runCore(request.tensor(value), () => operation(this.#native));
+      return this;
+    }
+    const data = value.data as NumericData;
+    callCore(
+      request.sizes(shape),
+      () => operation(this.#native),
+      (reply) => {
+        const room = new Uint32Array(heap(), reply.word(), 2 * reply.word());
+        for (let i = 0, done = 0; i < room.length; i += 2) {
+          const target = new ARRAY_TYPES[dtype](
+            heap(),
+            room[i],
+            room[i + 1]! / data.BYTES_PER_ELEMENT,
+          );
+          target.set(data.subarray(done, (done += target.length)) as never);
+        }
+        const known = reply.optional(() => reply.list(() => reply.word()));
+        // An empty array cannot be told from one whose buffer has been transferred.
+        if (known && sizeOf(known) > 0) this.#known = { shape: known, size: sizeOf(known) };
+      },
+    );
+    return this;
+  }
+
+  #take(
+    operation: (native: NativeArray) => void,
+    options: { out?: Tensor } = {},
+    request?: Request,
+  ): Tensor<D> {
+    checkOptions(options, ["out"]);
+    const out = checkOut(options.out, "out");
+    return callCore(
+      request,
+      () => operation(this.#native),
+      (reply) => {
+        const result = reply.heapTensor();
+        checkRoom(out, result, "out");
+        return result.copy(out) as Tensor<D>;
+      },
+    );
+  }
+}
+
+function asArray(leaf: unknown): TensorArray {
+  return leaf instanceof TensorArray
+    ? (leaf as TensorArray)
+    : expected("a leaf", "a TensorArray", leaf);
+}
+
+function leadingRows(tensor: Tensor, most: number): Tensor {
+  const [length = 0, ...rest] = tensor.shape;
+  if (length <= most) return tensor;
+  const { data } = tensor;
+  const end = most * sizeOf(rest);
+  return new Tensor(
+    tensor.dtype,
+    [most, ...rest],
+    Array.isArray(data) ? data.slice(0, end) : data.subarray(0, end),
+  );
+}

@@ -1,0 +1,52 @@
+#include "tensor/shape.h"
+
+#include <algorithm>
+
+namespace tensornest {
+
+std::string to_text(const Shape& shape) {
+  return to_text(PartialShape(shape.begin(), shape.end()));
+}
+
+std::string to_text(const PartialShape& shape) {
+  std::string text = "[";
+  for (const auto size : shape)
+    text += (text.size() > 1 ? ", " : "") + (size ? to_text(*size) : "?");
+  return text + "]";
+}
+
+std::string position_to_text(size_t index, const Shape& shape) {
+  std::string text;
+  for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
+    text.insert(0, interpolate("[{}]", index % shape[axis]));
+  }
+  return text;
+}
+
+std::string place_to_text(size_t index, const Shape& shape) {
+  return shape.empty() ? "" : " at " + position_to_text(index, shape);
+}
+
+bool is_compatible(const PartialShape& partial, const Shape& shape) noexcept {
+  return std::ranges::equal(partial, shape, [](std::optional<uint32_t> wanted, uint32_t size) {
+    return wanted.value_or(size) == size;
+  });
+}
+
+uint32_t element_count(const Shape& shape, size_t bytes_each) {
+  if (shape.size() > kMaxRank) {
+    fail(Code::kResourceExhausted, "rank {} is past the limit of {}", shape.size(), kMaxRank);
+  }
+  if (std::ranges::count(shape, 0U) > 0) return 0;
+  uint64_t count = 1;
+  for (const uint32_t size : shape) {
+    count *= size;
+    if (count > kMaxSize / bytes_each) {
+      fail(Code::kResourceExhausted, "shape {} is past the 4 GiB limit of the heap",
+           to_text(shape));
+    }
+  }
+  return static_cast<uint32_t>(count);
+}
+
+}  // namespace tensornest

@@ -1,0 +1,35 @@
+import { describe, expect, test } from "vitest";
+import { node } from "./node.js";
+
+test("the particle filter's log-likelihoods are near the Kalman filter's", () => {
+  const { stdout } = node(["npm/examples/particle_filter.js"]);
+  const rows = stdout
+    .trim()
+    .split("\n")
+    .slice(2)
+    .map((line) => line.trim().split(/ +/).map(Number));
+  expect(rows.map(([steps]) => steps)).toEqual([40, 12, 25, 3]);
+  // One step too many or too few would be off by more than 1.
+  for (const [, estimate, exact] of rows) expect(Math.abs(estimate - exact)).toBeLessThan(0.25);
+});
+
+describe("the tour", () => {
+  const tour = (...args) => node(["npm/examples/tour.js", ...args]);
+
+  test("prints a schema, a batch, the threads and the speed", () => {
+    const { status, stdout } = tour();
+    expect(status).toBe(0);
+    expect(stdout).toMatch(
+      /1707 records.*coordinates: float64\[\].*Tensor float64 \[4, 3\].*Threads: \d.*JSON.parse/s,
+    );
+  });
+
+  test("takes a file and a root, and explains a wrong one", () => {
+    const file = "node_modules/vega-datasets/data/miserables.json";
+    expect(tour(file, "--root", "links").stdout).toContain("Prensor with 254 records");
+    expect(tour(file, "--root", "link")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("the nearest are links"),
+    });
+  });
+});
