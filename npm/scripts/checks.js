@@ -54,7 +54,9 @@ async function clangTidy(toolchain) {
   const failures = [];
   const worker = async () => {
     for (let job = jobs.pop(); job; job = jobs.pop()) {
-      await run(tidy, ["--quiet", ...job], { env }).catch((error) => failures.push(error));
+      await run(tidy, ["--quiet", "--extra-arg=-fno-caret-diagnostics", ...job], { env }).catch(
+        (error) => failures.push(error),
+      );
     }
   };
   await Promise.all(Array.from({ length: os.availableParallelism() }, worker));

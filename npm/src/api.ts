@@ -37,9 +37,6 @@ export {
 } from "./operations/rearrange.js";
 export { Observations } from "./tensor_array/observations.js";
 export { scan, scanAsync, type ScanOptions, type ScanResult } from "./tensor_array/scan.js";
-export {
-  TensorArray,
-  type ArraysOf,
-  type TensorArrayOptions,
-} from "./tensor_array/tensor_array.js";
+export type { TensorArrayOptions } from "./tensor_array/options.js";
+export { TensorArray, type ArraysOf } from "./tensor_array/tensor_array.js";
 export { disposeNest } from "./nest/dispose.js";

@@ -75,7 +75,6 @@ class TensorArray {
     State state = State::kUnwritten;
   };
   using IndexAt = FunctionRef<int64_t(uint32_t)>;
-  using ShapeAt = FunctionRef<const Shape&(uint32_t)>;
 
   // Writing, in write.cpp.
   void check_dtype(const Incoming& value, std::optional<int64_t> index) const;
@@ -84,7 +83,8 @@ class TensorArray {
   void check_index(int64_t index) const;
   void check_unused(int64_t index) const;
   void store_rows(uint32_t count, IndexAt index_at, const Incoming& values);
-  void store(uint32_t count, IndexAt index_at, ShapeAt shape_at, bool is_one_shape,
+  template <class Index, class ShapeAt>
+  void store(uint32_t count, Index index_at, ShapeAt shape_at, bool is_one_shape,
              const Incoming& values);
   // What the array knows of its values' shape, made ahead so that taking it on cannot fail.
   struct ShapeRule {

@@ -38,6 +38,45 @@ TensorArray::TensorArray(Options options) : options_(std::move(options)) {
   }
 }
 
+// Gets all the memory that it needs before it changes a slot.
+template <class Index, class ShapeAt>
+void TensorArray::store(uint32_t count, Index index_at, ShapeAt shape_at, bool is_one_shape,
+                        const Incoming& values) {
+  Room own_room;
+  Room& room = values.room != nullptr ? *values.room : own_room;
+  room.clear();
+  if (is_text(dtype())) pages_.close();
+
+  // One write is the hot case, and allocates no list.
+  Row only;
+  std::vector<Row> several(count > 1 ? count : 0);
+  Row* const rows = count > 1 ? several.data() : &only;
+  size_t new_size = size();
+  for (uint32_t k = 0, first = 0; k < count; first += rows[k++].page->value_size) {
+    const auto index = static_cast<size_t>(index_at(k));
+    const Shape& shape = shape_at(k);
+    const uint32_t wanted = is_one_shape ? count - k : 1;
+    new_size = std::max(new_size, index + 1);
+    if (is_text(dtype())) {
+      rows[k] = pages_.allocate_text(*values.tensor, first, shape, wanted);
+      continue;
+    }
+    // Overwriting in place keeps a few old values from holding on to many pages.
+    const Row* const old = index < size() ? &slots_[index].row : nullptr;
+    const bool fits_old = old != nullptr && old->page && old->page->shape == shape;
+    rows[k] = fits_old ? *old : pages_.allocate(dtype(), shape, wanted);
+    extend(room, rows[k].bytes());
+  }
+  slots_.resize(new_size);
+
+  for (uint32_t k = 0; k < count; ++k) slots_[index_at(k)] = {std::move(rows[k]), State::kWritten};
+  const char* source = values.tensor != nullptr ? values.tensor->bytes().data() : nullptr;
+  for (const auto [target, size] : own_room) {
+    copy_bytes(target, source, size);
+    source += size;
+  }
+}
+
 void TensorArray::write(int64_t index, const Incoming& value) {
   check_index(index);
   check_dtype(value, index);
@@ -143,42 +182,6 @@ void TensorArray::store_rows(uint32_t count, IndexAt index_at, const Incoming& v
   std::optional<ShapeRule> rule = infer_from(shape);
   store(count, index_at, [&](uint32_t) -> auto& { return shape; }, true, values);
   adopt(std::move(rule));
-}
-
-// Gets all the memory that it needs before it changes a slot.
-void TensorArray::store(uint32_t count, IndexAt index_at, ShapeAt shape_at, bool is_one_shape,
-                        const Incoming& values) {
-  Room own_room;
-  Room& room = values.room != nullptr ? *values.room : own_room;
-  room.clear();
-  if (is_text(dtype())) pages_.close();
-
-  std::vector<Row> rows;
-  rows.reserve(count);
-  size_t new_size = size();
-  for (uint32_t k = 0, first = 0; k < count; first += rows[k++].page->value_size) {
-    const auto index = static_cast<size_t>(index_at(k));
-    const Shape& shape = shape_at(k);
-    const uint32_t wanted = is_one_shape ? count - k : 1;
-    new_size = std::max(new_size, index + 1);
-    if (is_text(dtype())) {
-      rows.push_back(pages_.allocate_text(*values.tensor, first, shape, wanted));
-      continue;
-    }
-    // Overwriting in place keeps a few old values from holding on to many pages.
-    const Row* const old = index < size() ? &slots_[index].row : nullptr;
-    const bool fits_old = old != nullptr && old->page && old->page->shape == shape;
-    rows.push_back(fits_old ? *old : pages_.allocate(dtype(), shape, wanted));
-    extend(room, rows.back().bytes());
-  }
-  slots_.resize(new_size);
-
-  for (uint32_t k = 0; k < count; ++k) slots_[index_at(k)] = {std::move(rows[k]), State::kWritten};
-  const char* source = values.tensor != nullptr ? values.tensor->bytes().data() : nullptr;
-  for (const auto [target, size] : own_room) {
-    copy_bytes(target, source, size);
-    source += size;
-  }
 }
 
 TensorArray::ShapeRule TensorArray::rule_for(PartialShape sizes) {

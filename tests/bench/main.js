@@ -9,8 +9,9 @@ import { printCosts } from "./costs.js";
 import { compare } from "./measure.js";
 import { jsonWorkloads } from "./workloads/json.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
+import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
 
-const WORKLOADS = [...jsonWorkloads, paddedEpoch];
+const WORKLOADS = [...jsonWorkloads, paddedEpoch, ...tensorArrayWorkloads];
 
 const { values, positionals } = parseArgs({
   options: { threads: { type: "string" }, "skip-slow": { type: "boolean" } },

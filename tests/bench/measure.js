@@ -1,9 +1,9 @@
-const ROUNDS = 7;
+const ROUNDS = 9;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /**
- * Checks each contender's output, then times them in turns, so that a slow spell of the machine
+ * Checks each contender's output, then times them in rotating turns, so that a slow spell of the machine
  * falls on all alike. The first is ours. A contender is:
  *   run()           the timed work
  *   check(result)   throws unless the result is right
@@ -19,7 +19,9 @@ export async function compare(contenders) {
 
   const times = contenders.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [i, { run, release, fraction = 1 }] of contenders.entries()) {
+    for (const turn of contenders.keys()) {
+      const i = (round + turn) % contenders.length;
+      const { run, release, fraction = 1 } = contenders[i];
       await settle();
       const start = performance.now();
       const result = await run();

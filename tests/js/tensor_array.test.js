@@ -73,6 +73,15 @@ describe("write", () => {
     expect(array.concat().toArray()).toEqual([0, 1, 2]);
   });
 
+  test("takes a typed array as a vector, by value if it is of another type", () => {
+    const array = make(4)
+      .write(0, [0, 1])
+      .write(1, Float32Array.of(2, 3))
+      .write(2, Int8Array.of(4, 5));
+    expect(errorOf(() => array.write(3, new Float32Array(3)))).toContain("has shape [3]");
+    expect(array.gather([0, 1, 2]).data).toEqual(range(6).data);
+  });
+
   test("refuses a tensor whose buffer has been transferred", () => {
     const [array, value] = [make(2).write(0, [1]), ones([1])];
     structuredClone(value, { transfer: [value.data.buffer] });

@@ -16,7 +16,7 @@ export function checkOptions<T extends object>(
   if (typeof given !== "object" || given === null || isArray(given)) {
     expected(name, "an object", given);
   }
-  for (const key of Object.keys(options)) {
+  for (const key in options) {
     if (!(known as readonly string[]).includes(key)) {
       invalid(`${name} has the unknown key ${describe(key)}; it takes ${known.join(", ")}`);
     }

@@ -56,12 +56,12 @@ export function inCall<T>(call: string, body: () => T): T {
 }
 
 /** Puts a place, such as an option or a feature, before an error from `fail`. */
-export function inPlace<T>(place: string, body: () => T): T {
+export function inPlace<T>(place: string | (() => string), body: () => T): T {
   try {
     return body();
   } catch (error) {
     if (error instanceof TensorNestError && unnamed.has(error)) {
-      fail(error.code, `${place}: ${error.message}`);
+      fail(error.code, `${typeof place === "string" ? place : place()}: ${error.message}`);
     }
     throw error;
   }

@@ -14,6 +14,8 @@ import { toTensor, type TensorInput } from "./input.js";
 import { checkShape, sizeOf } from "./shape.js";
 import { fitShape, Tensor } from "./tensor.js";
 
+const TENSOR_KEYS = ["dtype", "shape"] as const;
+
 /** The dtype that a value has when none is given. */
 type DefaultDType<V> = V extends { readonly dtype: infer D extends DType }
   ? D
@@ -60,7 +62,7 @@ export function tensor(
   options: { dtype?: DType; shape?: readonly number[] } = {},
 ): Tensor {
   return inCall("tensor", () => {
-    checkOptions(options, ["dtype", "shape"]);
+    checkOptions(options, TENSOR_KEYS);
     const made = toTensor(values, optionalDType(options.dtype));
     if (options.shape === undefined) return made;
     return new Tensor(made.dtype, fitShape(options.shape, made), made.data);

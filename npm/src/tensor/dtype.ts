@@ -82,7 +82,7 @@ const DTYPE_BY_TAG = new Map<string, NumericDType>([
 ]);
 
 export function dtypeOfArray(array: unknown): NumericDType | undefined {
-  return DTYPE_BY_TAG.get(tagOf(array));
+  return ArrayBuffer.isView(array) ? DTYPE_BY_TAG.get(tagOf(array)) : undefined;
 }
 
 export function isText(dtype: DType): dtype is "string" | "bytes" {

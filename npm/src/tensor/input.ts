@@ -41,7 +41,7 @@ export function isTensorLike(value: unknown): value is TensorLike {
  * wrapped, and so is a tensor's data; a tensor of another dtype is an error.
  */
 export function toTensor<D extends DType = DType>(value: unknown, dtype?: D): Tensor<D> {
-  const header = headerOf(value);
+  const header = ArrayBuffer.isView(value) ? undefined : headerOf(value);
   if (!header) return fromValues(value, dtype) as Tensor<D>;
   if (!DTYPES.includes(header.dtype as DType) || (dtype !== undefined && header.dtype !== dtype)) {
     invalid(`the tensor is ${String(header.dtype)}, expected ${dtype ?? "one of our dtypes"}`);
@@ -75,12 +75,22 @@ function fromParts<D extends DType>(dtype: D, shape: number[], given: unknown): 
 
 function viewAs(array: ArrayBufferView & ArrayLike<unknown>, dtype: NumericDType) {
   const Type = ARRAY_TYPES[dtype];
-  if (tagOf(array) === Type.name) return array as NumericData;
+  if (array instanceof Type || tagOf(array) === Type.name) return array as NumericData;
   if (dtypeOfArray(array) !== dtype) return undefined;
   return new Type(array.buffer as ArrayBuffer, array.byteOffset, array.length);
 }
 
 function fromValues(value: unknown, wanted: DType | undefined): Tensor {
+  const own = dtypeOfArray(value);
+  if (own && wanted !== "string" && wanted !== "bytes") {
+    const array = value as NumericData;
+    const data = viewAs(array, wanted ?? own);
+    if (data) return new Tensor(wanted ?? own, [data.length], data);
+  }
+  return fromLists(value, wanted);
+}
+
+function fromLists(value: unknown, wanted: DType | undefined): Tensor {
   const isList = (item: unknown): item is ArrayLike<unknown> =>
     isArray(item) || (isTypedArray(item) && !(wanted === "bytes" && isBytes(item)));
 
@@ -88,13 +98,8 @@ function fromValues(value: unknown, wanted: DType | undefined): Tensor {
   let dtype = wanted;
   for (let item = value; isList(item); item = item[0]) {
     checkRank(shape.push(item.length));
-    if (isTypedArray(item)) dtype ??= dtypeOfArray(item);
+    dtype ??= dtypeOfArray(item);
   }
-  if (dtype !== undefined && !isText(dtype) && isTypedArray(value)) {
-    const data = viewAs(value, dtype);
-    if (data) return new Tensor(dtype, shape, data);
-  }
-
   checkShape(shape);
   const values: unknown[] = [];
   const collect = (item: unknown, axis: number, index: number): void => {

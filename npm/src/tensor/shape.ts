@@ -4,7 +4,9 @@ import { MAX_RANK, MAX_SIZE } from "../base/limits.js";
 import type { Request } from "../runtime/request.js";
 
 export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((size, length) => size * length, 1);
+  let size = 1;
+  for (let axis = 0; axis < shape.length; axis++) size *= shape[axis]!;
+  return size;
 }
 
 export function shapeToText(shape: readonly (number | bigint)[]): string {
@@ -19,7 +21,11 @@ export function checkRank(rank: number): void {
 export function checkShape(value: unknown, name = "shape"): number[] {
   const sizes = checkArray(value, name);
   checkRank(sizes.length);
-  const shape = Array.from(sizes, (size, axis) => checkSize(size, `${name}[${axis}]`));
+  const shape = sizes.slice() as number[];
+  for (let axis = 0; axis < shape.length; axis++) {
+    const size = shape[axis];
+    if (typeof size !== "number" || size !== size >>> 0) checkSize(size, `${name}[${axis}]`);
+  }
   if (sizeOf(shape) > MAX_SIZE) {
     fail(
       "RESOURCE_EXHAUSTED",

@@ -80,12 +80,13 @@ export class Tensor<D extends DType = DType> {
 /** `wanted`, checked against the size of `tensor`, with any -1 filled in. */
 export function fitShape(wanted: unknown, tensor: Tensor): number[] {
   const sizes = checkArray(wanted, "shape");
-  const open = sizes.indexOf(-1);
+  const { length } = tensor.data;
+  const open = sizes.findIndex((size) => size === -1);
   const shape = checkShape(open < 0 ? sizes : sizes.with(open, 1));
-  if (open >= 0) shape[open] = Math.floor(tensor.size / sizeOf(shape));
-  if (sizeOf(shape) !== tensor.size) {
+  if (open >= 0) shape[open] = Math.floor(length / sizeOf(shape));
+  if (sizeOf(shape) !== length) {
     invalid(
-      `shape ${shapeToText(sizes as number[])} does not fit the ${tensor.size} elements of ` +
+      `shape ${shapeToText(sizes as number[])} does not fit the ${length} elements of ` +
         shapeToText(tensor.shape),
     );
   }

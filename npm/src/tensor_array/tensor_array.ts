@@ -1,10 +1,4 @@
-import {
-  checkBoolean,
-  checkInteger,
-  checkOptions,
-  checkSize,
-  expected,
-} from "../base/arguments.js";
+import { checkInteger, checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inCall, inPlace, nameError } from "../base/error.js";
 import { INSPECT } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
@@ -23,27 +17,11 @@ import {
 } from "../tensor/dtype.js";
 import { isTensorLike, toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
 import { checkOut, checkRoom } from "../tensor/out.js";
-import { sizeOf, writePartialShape } from "../tensor/shape.js";
+import { sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
 import type { TensorArray as NativeArray } from "../wasm/single-node.js";
-
-export interface TensorArrayOptions<D extends DType = DType> {
-  dtype: D;
-  /** The number of slots at the start. */
-  size: number;
-  /** Writing past the end grows the array. The default is false. */
-  dynamicSize?: boolean;
-  /** `read` frees its slot. The default is true. */
-  clearAfterRead?: boolean;
-  /** The first write fixes the shape of all values. The default is true. */
-  inferShape?: boolean;
-  /** What is known of that shape, with `null` for a size that is not. */
-  elementShape?: readonly (number | null)[];
-  /** An unwritten slot reads as zeros, and is not an error. The default is false. */
-  zeroFill?: boolean;
-  /** A slot may be written again. The default is false. */
-  overwrite?: boolean;
-}
+import { KnownForm } from "./known_form.js";
+import { SHARED_KEYS, writeOptions, type TensorArrayOptions } from "./options.js";
 
 /** The nest `S` with a `TensorArray` at each leaf. */
 export type ArraysOf<S> = S extends { readonly dtype: infer D extends DType }
@@ -52,33 +30,13 @@ export type ArraysOf<S> = S extends { readonly dtype: infer D extends DType }
     ? TensorArray
     : { -readonly [K in keyof S]: ArraysOf<S[K]> };
 
-const FLAG_KEYS = ["dynamicSize", "clearAfterRead", "inferShape", "zeroFill", "overwrite"] as const;
-const SHARED_KEYS = [...FLAG_KEYS, "elementShape"] as const;
-
-function writeOptions(options: TensorArrayOptions): Request {
-  checkOptions(options, ["dtype", "size", ...SHARED_KEYS]);
-  const flag = (name: (typeof FLAG_KEYS)[number], usual: boolean) =>
-    checkBoolean(options[name] ?? usual, name);
-  const request = new Request();
-  return request
-    .word(dtypeIndex(options.dtype))
-    .word(checkSize(options.size, "size"))
-    .flag(flag("dynamicSize", false))
-    .flag(flag("clearAfterRead", true))
-    .flag(flag("inferShape", true))
-    .optional(options.elementShape, (sizes) => writePartialShape(request, sizes, "elementShape"))
-    .flag(flag("zeroFill", false))
-    .flag(flag("overwrite", false));
-}
-
 /**
  * Numbered slots that each hold a tensor, in wasm memory. Values are copied in and out, and a call
  * that fails changes no slot. Dispose of it when done.
  */
 export class TensorArray<D extends DType = DType> extends Handle {
   readonly dtype: D;
-  // The shape of every value, once the core knows it and if they are numbers.
-  #known: { shape: number[]; size: number } | undefined;
+  #known: KnownForm | undefined;
 
   constructor(options: TensorArrayOptions<D>) {
     super(
@@ -148,17 +106,13 @@ export class TensorArray<D extends DType = DType> extends Handle {
     // Without inCall, whose closure would be a tenth of a small write.
     try {
       const slot = checkInteger(index, "index");
-      if (this.#hasKnownForm(value)) {
-        const address = this.#native.writeKnown(slot);
-        if (address === 0) throwCoreError();
-        const data = value.data as NumericData;
-        const start = address / data.BYTES_PER_ELEMENT;
-        heapAs(this.dtype as NumericDType, start + data.length).set(data as never, start);
-      } else {
-        const tensor = inPlace(`the value for index ${slot}`, () => this.#toTensor(value));
-        this.#store(new Request(), tensor, (native) => native.write(slot));
-      }
-      return this;
+      if (this.#writeKnown(slot, value)) return this;
+      const tensor = inPlace(
+        () => `the value for index ${slot}`,
+        () => this.#toTensor(value),
+      );
+      if (this.#writeKnown(slot, tensor)) return this;
+      return this.#store(new Request(), tensor, (native) => native.write(slot));
     } catch (error) {
       throw nameError("TensorArray.write", error);
     }
@@ -238,15 +192,15 @@ export class TensorArray<D extends DType = DType> extends Handle {
     return toTensor(value, isTensorLike(value) ? undefined : this.dtype);
   }
 
-  #hasKnownForm(value: unknown): value is Tensor {
-    const known = this.#known;
-    if (!known || !(value instanceof Tensor) || value.dtype !== this.dtype) return false;
-    const { shape, data } = value as Tensor;
-    if (shape.length !== known.shape.length || data.length !== known.size) return false;
-    for (let axis = 0; axis < shape.length; axis++) {
-      if (shape[axis] !== known.shape[axis]) return false;
-    }
-    return data instanceof ARRAY_TYPES[this.dtype as NumericDType];
+  /** The short way, for numbers of the known shape. False if `value` is anything else. */
+  #writeKnown(slot: number, value: unknown): boolean {
+    const data = this.#known?.dataOf(value);
+    if (!data) return false;
+    const address = this.#native.writeKnown(slot);
+    if (address === 0) throwCoreError();
+    const start = address / data.BYTES_PER_ELEMENT;
+    heapAs(this.dtype as NumericDType, start + data.length).set(data as never, start);
+    return true;
   }
 
   /** Numbers go straight to their slots, with no copy in between. */
@@ -273,7 +227,7 @@ export class TensorArray<D extends DType = DType> extends Handle {
         }
         const known = reply.optional(() => reply.list(() => reply.word()));
         // An empty array cannot be told from one whose buffer has been transferred.
-        if (known && sizeOf(known) > 0) this.#known = { shape: known, size: sizeOf(known) };
+        if (known && sizeOf(known) > 0) this.#known ??= new KnownForm(dtype, known);
       },
     );
     return this;

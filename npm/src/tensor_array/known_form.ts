@@ -1,0 +1,33 @@
+import { ARRAY_TYPES, type NumericData, type NumericDType } from "../tensor/dtype.js";
+import { sizeOf } from "../tensor/shape.js";
+import { Tensor } from "../tensor/tensor.js";
+
+/** The dtype and shape that all of an array's values have, and a quick test for them. */
+export class KnownForm {
+  readonly #size: number;
+  readonly #Data: (typeof ARRAY_TYPES)[NumericDType];
+
+  constructor(
+    private readonly dtype: NumericDType,
+    private readonly shape: readonly number[],
+  ) {
+    this.#size = sizeOf(shape);
+    this.#Data = ARRAY_TYPES[dtype];
+  }
+
+  /** The elements of a tensor, or a bare vector, of just this form. It may miss one that has it. */
+  dataOf(value: unknown): NumericData | undefined {
+    const isTensor = value instanceof Tensor;
+    if (isTensor ? !this.#hasHeader(value as Tensor) : this.shape.length !== 1) return undefined;
+    const data = isTensor ? (value as Tensor).data : value;
+    return data instanceof this.#Data && data.length === this.#size ? data : undefined;
+  }
+
+  #hasHeader({ dtype, shape }: Tensor): boolean {
+    if (dtype !== this.dtype || shape.length !== this.shape.length) return false;
+    for (let axis = 0; axis < shape.length; axis++) {
+      if (shape[axis] !== this.shape[axis]) return false;
+    }
+    return true;
+  }
+}
