@@ -2,6 +2,7 @@ option(TENSORNEST_PROFILE "Keep function names in the .wasm, for profilers" OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensornest_bindings OBJECT ${sources})
+unite_by_folder(tensornest_bindings ${sources})
 target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
 
 set(link_options

@@ -6,7 +6,7 @@
 #include "endpoint.h"
 
 // A dataset is a description that JS keeps and sends with each call, so it has nothing to free.
-namespace tensornest::bindings {
+namespace tensornest::bindings::dataset_calls {
 namespace {
 
 enum class TransformKind : uint8_t { kShuffle, kBatch };
@@ -45,4 +45,4 @@ EMSCRIPTEN_BINDINGS(dataset) {
   emscripten::function("datasetGet", endpoint<get>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::dataset_calls

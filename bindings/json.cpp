@@ -6,7 +6,7 @@
 #include "endpoint.h"
 #include "formats/json/reader.h"
 
-namespace tensornest::bindings {
+namespace tensornest::bindings::json_calls {
 namespace {
 
 std::unique_ptr<json::Reader> open() {
@@ -46,4 +46,4 @@ EMSCRIPTEN_BINDINGS(json) {
   emscripten::function("openJsonReader", endpoint<open>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::json_calls

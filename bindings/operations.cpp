@@ -5,7 +5,7 @@
 #include "tensor/arithmetic.h"
 #include "tensor/rearrange.h"
 
-namespace tensornest::bindings {
+namespace tensornest::bindings::operations_calls {
 namespace {
 
 // A request holds the tensors, then the other arguments.
@@ -67,4 +67,4 @@ EMSCRIPTEN_BINDINGS(operations) {
   emscripten::function("calculate", endpoint<calculate_tensors>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::operations_calls

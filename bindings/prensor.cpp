@@ -8,7 +8,7 @@
 #include "endpoint.h"
 #include "prensor/node.h"
 
-namespace tensornest::bindings {
+namespace tensornest::bindings::prensor_calls {
 namespace {
 
 std::pair<Path, Node> read_node(Request& in) {
@@ -72,4 +72,4 @@ EMSCRIPTEN_BINDINGS(prensor) {
   emscripten::function("sparseToDense", endpoint<sparse_tensor_to_dense>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::prensor_calls

@@ -6,7 +6,7 @@
 #include "endpoint.h"
 #include "tensor_array/scan.h"
 
-namespace tensornest::bindings {
+namespace tensornest::bindings::sequences_calls {
 namespace {
 
 std::unique_ptr<Observations> create_observations(uint32_t time_axis) {
@@ -53,4 +53,4 @@ EMSCRIPTEN_BINDINGS(sequences) {
   emscripten::function("startScan", endpoint<start_scan>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::sequences_calls

@@ -9,7 +9,7 @@
 #include "tensor/convert.h"
 
 // An index arrives as a double, which JS has checked to be a safe integer.
-namespace tensornest::bindings {
+namespace tensornest::bindings::tensor_array_calls {
 namespace {
 
 std::unique_ptr<TensorArray> create() {
@@ -109,4 +109,4 @@ EMSCRIPTEN_BINDINGS(tensor_array) {
   emscripten::function("createTensorArray", endpoint<create>);
 }
 
-}  // namespace tensornest::bindings
+}  // namespace tensornest::bindings::tensor_array_calls

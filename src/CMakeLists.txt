@@ -1,17 +1,23 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensornest_core STATIC ${sources})
+unite_by_folder(tensornest_core ${sources})
 target_include_directories(tensornest_core PUBLIC .)
 
-find_path(FAST_FLOAT_DIR fast_float/fast_float.h HINTS ${CMAKE_PREFIX_PATH} /usr /opt/homebrew
-          PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH)
-if(NOT FAST_FLOAT_DIR)
-  message(FATAL_ERROR "fast_float was not found. Install libfast-float-dev (Debian) or fast_float "
-                      "(conda-forge, Homebrew), or add its prefix to CMAKE_PREFIX_PATH.")
-endif()
-# Only this one folder is exposed: the host's other headers beside it would break a wasm build.
+# Only the libraries' own headers are exposed: the host's others beside them would break a wasm build.
 set(third_party ${CMAKE_CURRENT_BINARY_DIR}/third_party)
 file(MAKE_DIRECTORY ${third_party})
-file(CREATE_LINK ${FAST_FLOAT_DIR}/fast_float ${third_party}/fast_float SYMBOLIC)
+function(use_header_library name header debian_package)
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ${CMAKE_PREFIX_PATH} /usr /opt/homebrew
+            PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT ${name}_INCLUDE_DIR)
+    message(FATAL_ERROR "${name} was not found. Install ${debian_package} (Debian) or ${name} "
+                        "(conda-forge, Homebrew), or add its prefix to CMAKE_PREFIX_PATH.")
+  endif()
+  string(REGEX REPLACE "/.*" "" entry ${header})
+  file(CREATE_LINK ${${name}_INCLUDE_DIR}/${entry} ${third_party}/${entry} SYMBOLIC)
+endfunction()
+use_header_library(fast_float fast_float/fast_float.h libfast-float-dev)
+use_header_library(xxhash xxhash.h libxxhash-dev)
 target_include_directories(tensornest_core SYSTEM PRIVATE ${third_party})
 
 if(EMSCRIPTEN)

@@ -4,7 +4,12 @@ import { defineConfig } from "vitest/config";
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const project = (name, folder, options = {}) => ({
-  resolve: { alias: { tensornest: here("../npm/dist/node.js") } },
+  resolve: {
+    alias: {
+      "tensornest/safetensors": here("../npm/dist/safetensors.js"),
+      tensornest: here("../npm/dist/node.js"),
+    },
+  },
   test: {
     name,
     include: [`${folder}/*.test.js`],

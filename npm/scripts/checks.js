@@ -3,13 +3,12 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { root, run, runNodeTool, step } from "./shell.js";
+import { root, run, runNodeTool, ScriptError, step } from "./shell.js";
 import { requireTool } from "./toolchain.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
-const NATIVE_FOLDERS = ["src", "tests/native"];
-const CPP_FOLDERS = [...NATIVE_FOLDERS, "bindings"];
+const CPP_FOLDERS = ["src", "tests/native", "bindings"];
 
 /**
  * @param {string[]} folders
@@ -43,13 +42,17 @@ async function clangTidy(toolchain) {
   })
     .trim()
     .split(" ");
+  // The builds' own units, a folder each: most of the time of a unit goes to the standard library.
+  const units = /^CMakeFiles.*Unity.*\.cxx$/;
   const jobs = [
-    ...filesIn(NATIVE_FOLDERS, /\.cpp$/).map((file) => [file, "-p", "build/native"]),
-    ...filesIn(["bindings"], /\.cpp$/).map((file) => [
+    ...filesIn(["build/native/src"], units).map((file) => [file, "-p", "build/native"]),
+    ...filesIn(["build/single/bindings"], units).map((file) => [
       ...[file, "--", ...wasmFlags],
       ...["-std=c++20", "-Isrc", "-msimd128"],
     ]),
+    ...filesIn(["build/native/tests/native"], units).map((file) => [file, "-p", "build/native"]),
   ];
+  if (jobs.length === 0) throw new ScriptError("The builds left no units for clang-tidy to check.");
   /** @type {unknown[]} */
   const failures = [];
   const worker = async () => {

@@ -22,7 +22,7 @@ async function buildWithCMake(toolchain, name, definitions) {
   const folder = path.join(root, "build", name);
   const configure = [
     ...(name === "native" ? [] : [toolchain.emcmake]),
-    ...[cmake, "-S", root, "-B", folder, "--log-level=WARNING"],
+    ...[cmake, "-S", root, "-B", folder, "--log-level=WARNING", "-DCMAKE_UNITY_BUILD=ON"],
     ...(ninja ? ["-G", "Ninja", `-DCMAKE_MAKE_PROGRAM=${ninja}`] : []),
     ...(prefix ? [`-DCMAKE_PREFIX_PATH=${prefix}`] : []),
     ...definitions,

@@ -15,6 +15,7 @@ const TOOL_PINS = [
   "clang-tools=21",
   "compiler-rt=21",
   "fast_float=8",
+  "xxhash=0.8",
 ];
 
 const ORACLE_PINS = ["tensorflow-cpu=2.19.1"];

@@ -40,3 +40,10 @@ export { scan, scanAsync, type ScanOptions, type ScanResult } from "./tensor_arr
 export type { TensorArrayOptions } from "./tensor_array/options.js";
 export { TensorArray, type ArraysOf } from "./tensor_array/tensor_array.js";
 export { disposeNest } from "./nest/dispose.js";
+export {
+  ChainingStateManager,
+  type ChainingOptions,
+  type WindowFeatures,
+} from "./lookup/chaining.js";
+export { LookupTable, type Updated } from "./lookup/lookup_table.js";
+export type { KeyDType, LookupTableOptions } from "./lookup/options.js";

@@ -170,11 +170,15 @@ void parallel_for(size_t count, Task task) { run_inline(count, task); }
 
 #endif
 
-void parallel_ranges(size_t count, size_t total_bytes, FunctionRef<void(size_t, size_t)> task) {
+size_t worthwhile_tasks(uint64_t total_bytes) noexcept {
   constexpr size_t kMinTaskBytes = size_t{512} << 10;
   constexpr size_t kTasksPerThread = 4;
   const size_t most = thread_count() == 1 ? 1 : thread_count() * kTasksPerThread;
-  const size_t tasks = std::min(count, std::clamp<size_t>(total_bytes / kMinTaskBytes, 1, most));
+  return std::clamp<uint64_t>(total_bytes / kMinTaskBytes, 1, most);
+}
+
+void parallel_ranges(size_t count, uint64_t total_bytes, FunctionRef<void(size_t, size_t)> task) {
+  const size_t tasks = std::min(count, worthwhile_tasks(total_bytes));
   const auto bound = [&](uint64_t index) { return static_cast<size_t>(index * count / tasks); };
   parallel_for(tasks, [&](size_t index, size_t) { task(bound(index), bound(index + 1)); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "base/function_ref.h"
 
@@ -18,9 +19,12 @@ void set_thread_count(size_t count);
 // or may not have run. A job started inside a task runs on that task's thread alone.
 void parallel_for(size_t count, FunctionRef<void(size_t index, size_t thread)> task);
 
-// Covers [0, count) with calls of `task(begin, end)`. `total_bytes` is about the memory that the
-// whole job touches: a job too small to repay waking a worker stays on the calling thread.
-void parallel_ranges(size_t count, size_t total_bytes,
+// How many tasks to cut a job into. `total_bytes` is about the memory that it touches: a job too
+// small to repay waking a worker is one task.
+size_t worthwhile_tasks(uint64_t total_bytes) noexcept;
+
+// Covers [0, count) with that many calls of `task(begin, end)`.
+void parallel_ranges(size_t count, uint64_t total_bytes,
                      FunctionRef<void(size_t begin, size_t end)> task);
 
 }  // namespace tensornest

@@ -4,16 +4,13 @@
 #include <bit>
 #include <utility>
 
+#include "base/hash.h"
+
 namespace tensornest {
 namespace {
 
-// SplitMix64's step and finaliser.
-uint64_t next_random(uint64_t& state) noexcept {
-  uint64_t z = state += 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-  return z ^ (z >> 31);
-}
+// SplitMix64.
+uint64_t next_random(uint64_t& state) noexcept { return mix_bits(state += 0x9e3779b97f4a7c15); }
 
 // The top `bits` bits of a hash of a half and a round key.
 uint32_t round_function(uint32_t half, uint32_t key, uint32_t bits) noexcept {

@@ -8,10 +8,18 @@ import { init } from "../../npm/dist/node.js";
 import { printCosts } from "./costs.js";
 import { compare } from "./measure.js";
 import { jsonWorkloads } from "./workloads/json.js";
+import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
 import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
+import { vocabulary } from "./workloads/vocabulary.js";
 
-const WORKLOADS = [...jsonWorkloads, paddedEpoch, ...tensorArrayWorkloads];
+const WORKLOADS = [
+  ...jsonWorkloads,
+  paddedEpoch,
+  ...tensorArrayWorkloads,
+  ...lookupWorkloads,
+  vocabulary,
+];
 
 const { values, positionals } = parseArgs({
   options: { threads: { type: "string" }, "skip-slow": { type: "boolean" } },

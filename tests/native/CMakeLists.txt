@@ -6,6 +6,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(core_tests ${sources})
+unite_by_folder(core_tests ${sources})
 target_link_libraries(core_tests PRIVATE tensornest_core Catch2::Catch2WithMain)
 target_compile_options(core_tests PRIVATE -O1) # compiles in half the time
 add_test(NAME core_tests COMMAND core_tests)

@@ -7,7 +7,8 @@ import {
 } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { MAX_SIZE } from "../base/limits.js";
-import { describe, tagOf } from "../base/objects.js";
+import { describe } from "../base/objects.js";
+import { checkBytes } from "../base/bytes.js";
 import { encodeText } from "../base/text.js";
 import { writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
@@ -132,17 +133,7 @@ function refuseFileName(input: unknown): void {
 }
 
 function bytesOf(input: unknown, name: string): Uint8Array {
-  const isView = ArrayBuffer.isView(input);
-  if (!isView && !tagOf(input).endsWith("ArrayBuffer")) {
-    expected(name, "a string, a Uint8Array or an ArrayBuffer", input);
-  }
-  try {
-    return isView
-      ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
-      : new Uint8Array(input as ArrayBuffer);
-  } catch {
-    invalid(`${name} is detached: its buffer has been transferred`);
-  }
+  return checkBytes(input, name, "a string, a Uint8Array or an ArrayBuffer");
 }
 
 // A lone surrogate becomes bytes that are not UTF-8, so that the parser reports its line and

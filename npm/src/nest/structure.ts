@@ -1,3 +1,4 @@
+import { checkSize } from "../base/arguments.js";
 import { inPlace } from "../base/error.js";
 import type { Request } from "../runtime/request.js";
 import type { DType } from "../tensor/dtype.js";
@@ -9,7 +10,8 @@ import { nestPathToText, rebuild, walk, type NestPath } from "./walk.js";
 export class Structure {
   /** The way to each leaf, for messages. */
   readonly paths: string[] = [];
-  readonly #skeleton: unknown;
+  /** The nest with `null` at each leaf. */
+  readonly skeleton: unknown;
 
   /** `name` starts each path. */
   constructor(
@@ -18,13 +20,13 @@ export class Structure {
   ) {
     const start: NestPath = [name];
     walk(like, [], true, (_, path) => this.paths.push(nestPathToText([...start, ...path])));
-    this.#skeleton = rebuild(like, () => null);
+    this.skeleton = rebuild(like, () => null);
   }
 
   /** What `value` has at each leaf. An array there is taken whole. */
   partsOf(value: unknown): unknown[] {
     const parts: unknown[] = [];
-    inPlace(this.name, () => walk(this.#skeleton, [value], false, ([part]) => parts.push(part)));
+    inPlace(this.name, () => walk(this.skeleton, [value], false, ([part]) => parts.push(part)));
     return parts;
   }
 
@@ -38,9 +40,18 @@ export class Structure {
     return this.partsOf(value).map((part, i) => inPlace(this.paths[i]!, () => fn(part, i)));
   }
 
+  /** A number for each leaf, from one for all or from a nest of them. */
+  sizesOf(value: unknown, name: string): number[] {
+    const parts =
+      typeof value === "object"
+        ? inPlace(name, () => this.partsOf(value))
+        : this.paths.map(() => value);
+    return parts.map((part) => checkSize(part, name));
+  }
+
   pack(leaves: readonly unknown[]): unknown {
     let next = 0;
-    return rebuild(this.#skeleton, () => leaves[next++]);
+    return rebuild(this.skeleton, () => leaves[next++]);
   }
 
   /** As the core's `Nest`. */

@@ -51,20 +51,11 @@ function send(module: Core, { words, staged }: Request): void {
   for (const tensor of staged) stage(module, tensor);
 }
 
-function stage(module: Core, { dtypeIndex, size, chunks, isText }: Staged): void {
-  const byteLength = chunks.reduce((total, chunk) => total + chunk.length, 0);
-  const targets = module.stageTensor(dtypeIndex, size, checkSize(byteLength, "a tensor's size"));
+function stage(module: Core, { dtypeIndex, size, bytes, offsets }: Staged): void {
+  const targets = module.stageTensor(dtypeIndex, size, checkSize(bytes.length, "a tensor's size"));
   if (targets === 0) openReply(module);
   const memory = heap();
-  const [bytesAddress, offsetsAddress] = new Uint32Array(memory, targets, 2);
-  const bytes = new Uint8Array(memory, bytesAddress, byteLength);
-  const offsets = isText
-    ? new Uint32Array(memory, offsetsAddress, size + 1).fill(0, 0, 1)
-    : undefined;
-  let end = 0;
-  chunks.forEach((chunk, i) => {
-    bytes.set(chunk, end);
-    end += chunk.length;
-    if (offsets) offsets[i + 1] = end;
-  });
+  const addresses = new Uint32Array(memory, targets, 2);
+  new Uint8Array(memory, addresses[0], bytes.length).set(bytes);
+  if (offsets) new Uint32Array(memory, addresses[1], offsets.length).set(offsets);
 }

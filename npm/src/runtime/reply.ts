@@ -1,4 +1,4 @@
-import { decodeText, decodeTexts } from "../base/text.js";
+import { decodeText, unpackTexts } from "../base/text.js";
 import { allocate, ARRAY_TYPES, DTYPES, type DType, type NumericData } from "../tensor/dtype.js";
 import { sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
@@ -20,11 +20,7 @@ export class HeapTensor {
     if (dtype === "string" || dtype === "bytes") {
       const offsets = new Uint32Array(this.heap, this.offsetsAddress, size + 1);
       const bytes = new Uint8Array(this.heap, stretches[0]!.address, offsets[size]);
-      const data =
-        dtype === "string"
-          ? decodeTexts(bytes, offsets)
-          : Array.from({ length: size }, (_, i) => bytes.slice(offsets[i], offsets[i + 1]));
-      return new Tensor(dtype, shape, data);
+      return new Tensor(dtype, shape, unpackTexts({ bytes, offsets }, dtype));
     }
     const data = out ? (out.data as NumericData).subarray(0, size) : allocate(dtype, size);
     let done = 0;

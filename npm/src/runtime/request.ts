@@ -1,4 +1,5 @@
-import { encodeText } from "../base/text.js";
+import { bytesOf } from "../base/bytes.js";
+import { encodeText, packTexts } from "../base/text.js";
 import { DTYPES } from "../tensor/dtype.js";
 import type { Tensor } from "../tensor/tensor.js";
 
@@ -6,9 +7,9 @@ import type { Tensor } from "../tensor/tensor.js";
 export interface Staged {
   dtypeIndex: number;
   size: number;
-  chunks: readonly Uint8Array[];
-  /** Each chunk is one element. */
-  isText: boolean;
+  bytes: Uint8Array;
+  /** For text. */
+  offsets?: Uint32Array;
 }
 
 /**
@@ -43,14 +44,10 @@ export class Request {
   }
 
   tensor({ dtype, shape, data }: Tensor): this {
-    const isText = Array.isArray(data);
     this.staged.push({
       dtypeIndex: DTYPES.indexOf(dtype),
       size: data.length,
-      chunks: isText
-        ? data.map((element) => (typeof element === "string" ? encodeText(element) : element))
-        : [new Uint8Array(data.buffer, data.byteOffset, data.byteLength)],
-      isText,
+      ...(Array.isArray(data) ? packTexts(data) : { bytes: bytesOf(data) }),
     });
     return this.sizes(shape);
   }

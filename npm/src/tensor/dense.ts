@@ -1,5 +1,5 @@
 // The options and the result that every `toDense` shares.
-import { checkArray, checkChoice, checkSize, expected } from "../base/arguments.js";
+import { checkChoice, checkSize, expected } from "../base/arguments.js";
 import { inPlace } from "../base/error.js";
 import { isBytes, isPlainObject } from "../base/objects.js";
 import type { Reply } from "../runtime/reply.js";

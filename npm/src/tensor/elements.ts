@@ -1,7 +1,7 @@
 // JS values to the elements of a dtype. A float dtype rounds; any other must hold a value exactly.
 import { invalid } from "../base/error.js";
 import { describe, isBytes } from "../base/objects.js";
-import { allocate, isText, type DataOf, type DType } from "./dtype.js";
+import { allocate, isText, type DataOf, type DType, type NumericDType } from "./dtype.js";
 import { float16Bits } from "./float16.js";
 import { positionToText } from "./shape.js";
 
@@ -29,7 +29,7 @@ function toNumber(value: unknown): number | undefined {
   return typeof value === "bigint" || typeof value === "boolean" ? Number(value) : undefined;
 }
 
-const ENCODERS: Record<DType, Encoder> = {
+const ENCODERS: Record<NumericDType, Encoder> = {
   bool: small(0, 1),
   int8: small(-128, 127),
   int16: small(-32768, 32767),
@@ -45,31 +45,43 @@ const ENCODERS: Record<DType, Encoder> = {
   },
   float32: toNumber,
   float64: toNumber,
-  string: (value) => (typeof value === "string" ? value : undefined),
-  bytes: (value) => (isBytes(value) ? value : undefined),
 };
 
 function place(index: number, shape: readonly number[]): string {
   return shape.length === 0 ? "" : ` at ${positionToText(index, shape)}`;
 }
 
-/** `values` are in row-major order for `shape`. */
+function misfit(value: unknown, index: number, dtype: DType, shape: readonly number[]): never {
+  const isUnsafe = dtype.endsWith("int64") && Math.abs(toNumber(value) ?? 0) >= 2 ** 53;
+  const advice = isUnsafe && typeof value === "number" ? "; past 2^53, use a bigint" : "";
+  invalid(`${describe(value)}${place(index, shape)} does not fit ${dtype}${advice}`);
+}
+
+/** Returns `values`, which are in row-major order for `shape`. */
+export function checkTexts(
+  values: readonly unknown[],
+  dtype: "string" | "bytes",
+  shape: readonly number[],
+): readonly unknown[] {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (dtype === "string" ? typeof value !== "string" : !isBytes(value))
+      misfit(value, i, dtype, shape);
+  }
+  return values;
+}
+
+/** The same, as new data of any dtype. */
 export function encodeElements<D extends DType>(
-  values: ArrayLike<unknown>,
+  values: readonly unknown[],
   dtype: D,
   shape: readonly number[],
 ): DataOf<D> {
-  const encode = ENCODERS[dtype];
-  const data = (isText(dtype) ? [] : allocate(dtype, values.length)) as unknown[];
+  if (isText(dtype)) return checkTexts(values, dtype, shape).slice() as DataOf<D>;
+  const encode = ENCODERS[dtype as NumericDType];
+  const data = allocate(dtype, values.length) as unknown as unknown[];
   for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    const element = encode(value);
-    if (element === undefined) {
-      const isUnsafe = dtype.endsWith("int64") && Math.abs(toNumber(value) ?? 0) >= 2 ** 53;
-      const advice = isUnsafe && typeof value === "number" ? "; past 2^53, use a bigint" : "";
-      invalid(`${describe(value)}${place(i, shape)} does not fit ${dtype}${advice}`);
-    }
-    data[i] = element;
+    data[i] = encode(values[i]) ?? misfit(values[i], i, dtype, shape);
   }
   return data as DataOf<D>;
 }

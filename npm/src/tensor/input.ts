@@ -12,7 +12,7 @@ import {
   type NumericDType,
   type Scalar,
 } from "./dtype.js";
-import { encodeElements, inferDType } from "./elements.js";
+import { checkTexts, encodeElements, inferDType } from "./elements.js";
 import { checkRank, checkShape, positionToText, shapeToText, sizeOf } from "./shape.js";
 import { Tensor } from "./tensor.js";
 
@@ -63,7 +63,7 @@ function integerDTypeFor(value: unknown): DType {
 
 function fromParts<D extends DType>(dtype: D, shape: number[], given: unknown): Tensor<D> {
   const data = isText(dtype)
-    ? isArray(given) && encodeElements(given, dtype, [given.length])
+    ? isArray(given) && checkTexts(given, dtype, [given.length])
     : isTypedArray(given) && viewAs(given, dtype);
   if (!data) invalid(`the data of a ${dtype} tensor cannot be ${describe(given)}`);
   if (data.length !== sizeOf(shape)) {
@@ -90,6 +90,8 @@ function fromValues(value: unknown, wanted: DType | undefined): Tensor {
   return fromLists(value, wanted);
 }
 
+const isScalar = (item: unknown) => typeof item !== "object";
+
 function fromLists(value: unknown, wanted: DType | undefined): Tensor {
   const isList = (item: unknown): item is ArrayLike<unknown> =>
     isArray(item) || (isTypedArray(item) && !(wanted === "bytes" && isBytes(item)));
@@ -101,7 +103,8 @@ function fromLists(value: unknown, wanted: DType | undefined): Tensor {
     dtype ??= dtypeOfArray(item);
   }
   checkShape(shape);
-  const values: unknown[] = [];
+  const isVector = shape.length === 1 && isArray(value) && value.every(isScalar);
+  const values: unknown[] = isVector ? (value as unknown[]) : [];
   const collect = (item: unknown, axis: number, index: number): void => {
     const length = shape[axis];
     if ((isList(item) ? item.length : undefined) !== length) {
@@ -115,7 +118,7 @@ function fromLists(value: unknown, wanted: DType | undefined): Tensor {
       collect((item as ArrayLike<unknown>)[i], axis + 1, index * length + i);
     }
   };
-  collect(value, 0, 0);
+  if (!isVector) collect(value, 0, 0);
   dtype ??= inferDType(values, shape);
   return new Tensor(dtype, shape, encodeElements(values, dtype, shape));
 }

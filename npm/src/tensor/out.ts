@@ -1,7 +1,6 @@
 // The `out` option: a caller's tensor to fill, which is capacity for the result.
 import { expected } from "../base/arguments.js";
 import { inPlace, invalid } from "../base/error.js";
-import type { HeapTensor } from "../runtime/reply.js";
 import { isText } from "./dtype.js";
 import { isTensorLike, toTensor } from "./input.js";
 import { shapeToText, sizeOf } from "./shape.js";
@@ -15,7 +14,11 @@ export function checkOut(out: unknown, name: string): Tensor | undefined {
   return tensor;
 }
 
-export function checkRoom(out: Tensor | undefined, result: HeapTensor, name: string): void {
+export function checkRoom(
+  out: Tensor | undefined,
+  result: Pick<Tensor, "dtype" | "shape">,
+  name: string,
+): void {
   if (out && (out.dtype !== result.dtype || out.size < sizeOf(result.shape))) {
     invalid(
       `${name} is ${out.dtype} ${shapeToText(out.shape)}, which cannot take a result of ` +

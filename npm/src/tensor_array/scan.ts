@@ -1,4 +1,4 @@
-import { checkFunction, checkOptions, checkSize, expected } from "../base/arguments.js";
+import { checkFunction, checkOptions, expected } from "../base/arguments.js";
 import { inCall, inPlace, invalid, nameError } from "../base/error.js";
 import { isPlainObject } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
@@ -48,14 +48,10 @@ class Loop extends Handle {
     }
     checkOptions(options, ["batchAxis"]);
     const structure = new Structure(initial, "state");
-    const { batchAxis = 0 } = options as { batchAxis?: unknown };
-    const axes =
-      typeof batchAxis === "number"
-        ? structure.paths.map(() => batchAxis)
-        : inPlace("batchAxis", () => structure.partsOf(batchAxis));
+    const axes = structure.sizesOf(options.batchAxis ?? 0, "batchAxis");
     const request = structure.write(new Request(), structure.tensorsOf(initial));
     const { native, leaves } = callCore(
-      request.sizes(axes.map((axis) => checkSize(axis, "batchAxis"))),
+      request.sizes(axes),
       (core) => core.startScan(observations.native),
       (reply, started) => ({ native: started, leaves: reply.tensors() }),
     );
@@ -116,7 +112,7 @@ export function scan<State, Input, Output>(
   options: ScanOptions<State> = {},
 ): ScanResult<State, Output> {
   return inCall("scan", () => {
-    const loop = new Loop(step, initialState, observations, options as ScanOptions);
+    const loop = new Loop(step, initialState, observations, options);
     try {
       for (let t = 0; t < observations.maxSeqLen; t++) {
         loop.advance(t, step(loop.state as TensorsOf<State>, observations.read(t), t));
@@ -137,7 +133,7 @@ export async function scanAsync<State, Input, Output>(
 ): Promise<ScanResult<State, Output>> {
   let loop: Loop | undefined;
   try {
-    loop = new Loop(step, initialState, observations, options as ScanOptions);
+    loop = new Loop(step, initialState, observations, options);
     for (let t = 0; t < observations.maxSeqLen; t++) {
       loop.advance(t, await step(loop.state as TensorsOf<State>, observations.read(t), t));
     }

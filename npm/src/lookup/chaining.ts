@@ -1,0 +1,195 @@
+import { checkFunction, checkOptions, expected } from "../base/arguments.js";
+import type { BytesLike } from "../base/bytes.js";
+import { inCall, inPlace, nameError } from "../base/error.js";
+import { INSPECT, isPlainObject } from "../base/objects.js";
+import type { MapLeaves, TensorsOf } from "../nest/types.js";
+import { callCore, runCore } from "../runtime/call.js";
+import { Handle } from "../runtime/handle.js";
+import { Request } from "../runtime/request.js";
+import { toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
+import { Tensor } from "../tensor/tensor.js";
+import { BATCH_FIRST, readEntries } from "./entries.js";
+import {
+  checkTableOptions,
+  createTable,
+  valuesOf,
+  type NativeTable,
+  type TableSpec,
+} from "./options.js";
+import { loadSnapshot, saveSnapshot } from "./snapshot.js";
+
+export interface ChainingOptions<State = unknown> {
+  /** The model's state at the start of the series: a tensor or a nest, with no batch axis. */
+  startState: State;
+  /** The length of a chunk of time. One state is kept for each. The default is 20. */
+  stateSavingInterval?: number | bigint;
+  /** Windows that begin in this time's chunk always get `startState`. The default is 0. */
+  startTime?: number | bigint;
+}
+
+export interface WindowFeatures {
+  /** Integers, `[batch, window]`. */
+  times: TensorInput;
+  /** For the model. */
+  values?: unknown;
+}
+
+interface ModelResult<State> {
+  /** The state after every step: `[batch, window, …]` at each leaf. */
+  states: MapLeaves<State, TensorInput>;
+}
+
+function checkInt64(value: unknown, name: string): bigint {
+  if (typeof value !== "number" && typeof value !== "bigint") expected(name, "an integer", value);
+  return inPlace(name, () => toTensor(value, "int64").data[0]!);
+}
+
+function checkChainingOptions(options: ChainingOptions) {
+  checkOptions(options, ["startState", "stateSavingInterval", "startTime"]);
+  const { startState, stateSavingInterval = 20, startTime = 0 } = options;
+  if (startState === undefined) expected("startState", "a tensor or a nest", startState);
+  const interval = checkInt64(stateSavingInterval, "stateSavingInterval");
+  if (interval < 1n) expected("stateSavingInterval", "at least 1", stateSavingInterval);
+  const spec = checkTableOptions({ keyDtype: "int64", defaults: startState }, "state");
+  return { interval, startTime: checkInt64(startTime, "startTime"), spec };
+}
+
+/**
+ * Carries a model's state between windows of one long time series, which may come in any order.
+ * Dispose of it when done.
+ */
+export class ChainingStateManager<State = unknown> extends Handle {
+  readonly #spec: TableSpec;
+  readonly #interval: bigint;
+  readonly #startTime: bigint;
+  #lastRun: Promise<unknown> = Promise.resolve();
+
+  constructor(options: ChainingOptions<State>) {
+    const checked = inCall("ChainingStateManager", () => checkChainingOptions(options));
+    super(inCall("ChainingStateManager", () => createTable(checked.spec)));
+    this.#spec = checked.spec;
+    this.#interval = checked.interval;
+    this.#startTime = checked.startTime;
+  }
+
+  /** Opens the result of `save`. The type argument is the caller's word for what it holds. */
+  static load<State = unknown>(bytes: BytesLike): ChainingStateManager<State> {
+    return inCall("ChainingStateManager.load", () =>
+      loadSnapshot(
+        "ChainingStateManager",
+        bytes,
+        ({ defaults }, { stateSavingInterval, startTime }) =>
+          new ChainingStateManager({
+            startState: defaults as State,
+            stateSavingInterval: BigInt(stateSavingInterval!),
+            startTime: BigInt(startTime!),
+          }),
+      ),
+    );
+  }
+
+  /** @internal */
+  get native(): NativeTable {
+    return this.nativeOrFail("ChainingStateManager") as NativeTable;
+  }
+
+  /**
+   * Calls `model(features, state)` once, with each row's state from the chunk of its first time, and
+   * stores the `states` that it gives. `endState` is the last step of the last row. Runs take turns,
+   * in the order of the calls. With `startState`, which has the batch axis, the model gets that,
+   * and nothing is stored.
+   */
+  async run<Features extends WindowFeatures, Result extends ModelResult<State>>(
+    features: Features,
+    model: (features: Features, state: TensorsOf<State>) => Result | PromiseLike<Result>,
+    options: { startState?: MapLeaves<State, TensorInput> } = {},
+  ): Promise<Omit<Result, "states"> & { endState: TensorsOf<State> }> {
+    try {
+      checkOptions(options, ["startState"]);
+      checkFunction(model, "model");
+      if (!isPlainObject(features)) expected("features", "{ times, values }", features);
+      const { dtype, shape, data } = toIntegers(features.times, "times");
+      const times = new Tensor(dtype, shape, data.slice());
+      runCore(new Request().tensor(times), (core) => core.checkTimes());
+      const { startState } = options;
+      const given = startState === undefined ? undefined : valuesOf(this.#spec, startState);
+
+      const runOnce = async () => {
+        const state = this.#pack(given ?? this.#startStates(times));
+        return this.#endWindow(times, await model(features, state), !given);
+      };
+      if (given) return (await runOnce()) as never;
+      const run = this.#lastRun.then(runOnce);
+      this.#lastRun = run.then(ignore, ignore);
+      return (await run) as never;
+    } catch (error) {
+      throw nameError("ChainingStateManager.run", error);
+    }
+  }
+
+  /** The number of chunks that have a state. */
+  get size(): number {
+    return inCall("ChainingStateManager.size", () => this.native.size());
+  }
+
+  /** The number of each such chunk, and the state that windows enter it with. */
+  export(): { keys: Tensor<"int64">; values: TensorsOf<State> } {
+    return inCall("ChainingStateManager.export", () => {
+      const { keys, values } = readEntries(this.native, BATCH_FIRST);
+      return { keys: keys as Tensor<"int64">, values: this.#pack(values) };
+    });
+  }
+
+  /** The options and the states, as a safetensors file. */
+  save(): Uint8Array {
+    return inCall("ChainingStateManager.save", () =>
+      saveSnapshot("ChainingStateManager", this.native, this.#spec, {
+        stateSavingInterval: String(this.#interval),
+        startTime: String(this.#startTime),
+      }),
+    );
+  }
+
+  override toString(): string {
+    const count = this.disposed ? "disposed" : `${this.size} chunks of ${this.#interval}`;
+    return `ChainingStateManager (${count})`;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+
+  #pack(leaves: Tensor[]): TensorsOf<State> {
+    return this.#spec.structure.pack(leaves) as TensorsOf<State>;
+  }
+
+  #writeChaining(request: Request): Request {
+    return request.uint64(this.#interval).uint64(this.#startTime);
+  }
+
+  #startStates(times: Tensor): Tensor[] {
+    return callCore(
+      this.#writeChaining(new Request()).tensor(times),
+      () => this.native.startStates(),
+      (reply) => reply.tensors(),
+    );
+  }
+
+  #endWindow(times: Tensor, result: unknown, stores: boolean) {
+    if (!isPlainObject(result) || !("states" in result)) {
+      expected("the result of model", "{ states, … }", result);
+    }
+    const { states, ...rest } = result;
+    const request = new Request().flag(stores);
+    if (stores) this.#writeChaining(request);
+    const end = callCore(
+      request.tensor(times).tensors(valuesOf(this.#spec, states)),
+      () => this.native.endWindow(),
+      (reply) => reply.tensors(),
+    );
+    return { ...rest, endState: this.#pack(end) };
+  }
+}
+
+const ignore = () => undefined;

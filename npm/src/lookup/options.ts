@@ -1,0 +1,97 @@
+import { checkChoice, checkOptions, checkSize, expected } from "../base/arguments.js";
+import { inPlace } from "../base/error.js";
+import { Structure } from "../nest/structure.js";
+import type { MapLeaves } from "../nest/types.js";
+import { runCore } from "../runtime/call.js";
+import { Request } from "../runtime/request.js";
+import { dtypeIndex } from "../tensor/dtype.js";
+import { toTensor, type TensorInput } from "../tensor/input.js";
+import { checkShape } from "../tensor/shape.js";
+import { Tensor } from "../tensor/tensor.js";
+import type { LookupTable as NativeTable } from "../wasm/single-node.js";
+
+export type { NativeTable };
+
+const KEY_DTYPES = ["int32", "int64", "uint64", "string"] as const;
+export type KeyDType = (typeof KEY_DTYPES)[number];
+
+export interface LookupTableOptions<Values = unknown, K extends KeyDType = KeyDType> {
+  keyDtype: K;
+  /** The value of a key that is not there: a tensor or a nest. It fixes the form of all values. */
+  defaults: Values;
+  /** `[n]` makes each key a vector of n integers. */
+  keyShape?: readonly number[];
+  /** A key that every call refuses, as in TensorFlow. The table itself needs none. */
+  emptyKey?: TensorInput;
+  /** Another such key. */
+  deletedKey?: TensorInput;
+  /** Where the axes of the keys stand in each leaf of a batch of values. The default is 0. */
+  batchAxis?: number | MapLeaves<Values, number>;
+  /** The number of keys to size the index for at the start. */
+  capacity?: number;
+  /** Past this many keys, the least recently used are removed. */
+  maxEntries?: number;
+}
+
+/** A table's options, checked. They are what a snapshot keeps besides the entries. */
+export interface TableSpec {
+  keyDtype: KeyDType;
+  keyShape: number[];
+  structure: Structure;
+  defaults: Tensor[];
+  batchAxes: number[];
+  emptyKey: Tensor | undefined;
+  deletedKey: Tensor | undefined;
+  maxEntries: number | undefined;
+}
+
+const OPTION_KEYS = [
+  ...["keyDtype", "defaults", "keyShape", "emptyKey", "deletedKey"],
+  ...["batchAxis", "capacity", "maxEntries"],
+] as (keyof LookupTableOptions)[];
+
+// A snapshot must hold these as they were when the table was made.
+function copyOf({ dtype, shape, data }: Tensor): Tensor {
+  return new Tensor(dtype, shape, structuredClone(data.slice()));
+}
+
+/** `name` is what messages and snapshots call the values. */
+export function checkTableOptions(options: LookupTableOptions, name: string): TableSpec {
+  checkOptions(options, OPTION_KEYS);
+  const keyDtype = KEY_DTYPES[checkChoice(options.keyDtype, KEY_DTYPES, "keyDtype")]!;
+  if (options.defaults === undefined) expected("defaults", "a tensor or a nest", undefined);
+  const [emptyKey, deletedKey] = (["emptyKey", "deletedKey"] as const).map((option) => {
+    const key = options[option];
+    return key === undefined ? key : inPlace(option, () => copyOf(toTensor(key, keyDtype)));
+  });
+  const structure = new Structure(options.defaults, name);
+  const { keyShape = (emptyKey ?? deletedKey)?.shape ?? [], maxEntries } = options;
+  return {
+    keyDtype,
+    keyShape: checkShape(keyShape, "keyShape"),
+    structure,
+    defaults: structure.tensorsOf(options.defaults).map(copyOf),
+    batchAxes: structure.sizesOf(options.batchAxis ?? 0, "batchAxis"),
+    emptyKey,
+    deletedKey,
+    maxEntries: maxEntries === undefined ? maxEntries : checkSize(maxEntries, "maxEntries", 1),
+  };
+}
+
+export function createTable(spec: TableSpec, capacity: unknown = 0): NativeTable {
+  const request = new Request().word(dtypeIndex(spec.keyDtype)).sizes(spec.keyShape);
+  spec.structure
+    .write(request, spec.defaults)
+    .sizes(spec.batchAxes)
+    .optional(spec.emptyKey, (key) => request.tensor(key))
+    .optional(spec.deletedKey, (key) => request.tensor(key))
+    .word(checkSize(capacity, "capacity"))
+    .optional(spec.maxEntries, (count) => request.word(count))
+    .uint64(crypto.getRandomValues(new BigUint64Array(1))[0]!);
+  return runCore(request, (core) => core.createLookupTable());
+}
+
+/** Plain values take the dtypes of the defaults. */
+export function valuesOf({ structure, defaults }: TableSpec, values: unknown): Tensor[] {
+  return structure.map(values, (part, i) => toTensor(part, defaults[i]!.dtype));
+}

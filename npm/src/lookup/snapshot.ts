@@ -1,0 +1,186 @@
+// A table as a safetensors file. docs/lookup.md has the format.
+import { checkBytes } from "../base/bytes.js";
+import { fail, invalid, TensorNestError } from "../base/error.js";
+import { describe } from "../base/objects.js";
+import { encodeText } from "../base/text.js";
+import {
+  corrupt,
+  HEADER_START,
+  readFile,
+  writeFile,
+  type Stored,
+} from "../formats/safetensors_file.js";
+import { Structure } from "../nest/structure.js";
+import { callCore, runCore } from "../runtime/call.js";
+import { Request } from "../runtime/request.js";
+import type { DType } from "../tensor/dtype.js";
+import { Tensor } from "../tensor/tensor.js";
+import { BATCH_FIRST, insertEntries, readEntries } from "./entries.js";
+import type { KeyDType, LookupTableOptions, NativeTable, TableSpec } from "./options.js";
+import { ColumnReader, ColumnWriter } from "./snapshot_columns.js";
+
+const FORMAT_VERSION = 1;
+const KINDS = ["LookupTable", "ChainingStateManager"] as const;
+type Kind = (typeof KINDS)[number];
+
+// Entries cross in parts, so that a table that fills the heap can still be saved and loaded.
+const PART_BYTES = 1 << 20;
+
+// The checksum is the first thing in the header, and covers everything after itself.
+const CHECKSUM_PREFIX = '{"__metadata__":{"checksum":"';
+const CHECKSUM_START = HEADER_START + CHECKSUM_PREFIX.length;
+const CHECKSUM_DIGITS = 16;
+
+interface SavedOptions {
+  keyDtype: KeyDType;
+  keyShape: number[];
+  dtypes: DType[];
+  batchAxes: number[];
+  reserved: ("emptyKey" | "deletedKey")[];
+  maxEntries?: number | undefined;
+}
+
+/** The name of a leaf's tensors: "values.h" and "defaults.h". */
+function leafNames(structure: Structure, column: string): string[] {
+  return new Structure(structure.skeleton, column).paths;
+}
+
+function checksumOf(file: Uint8Array): string {
+  const checksum = runCore(undefined, (core) => core.startChecksum());
+  try {
+    let value = 0n;
+    for (let at = CHECKSUM_START + CHECKSUM_DIGITS; at < file.length; at += PART_BYTES) {
+      const part = file.subarray(at, at + PART_BYTES);
+      value = callCore(
+        new Request().tensor(new Tensor("uint8", [part.length], part)),
+        () => checksum.add(),
+        (reply) => reply.uint64(),
+      );
+    }
+    return value.toString(16).padStart(CHECKSUM_DIGITS, "0");
+  } finally {
+    checksum.delete();
+  }
+}
+
+function rowsPerPart(defaults: readonly Tensor[]): number {
+  const rowBytes = defaults.reduce((bytes, { size }) => bytes + 8 * size, 8);
+  return Math.ceil(PART_BYTES / rowBytes);
+}
+
+/** `extra` is more metadata. */
+export function saveSnapshot(
+  kind: Kind,
+  table: NativeTable,
+  spec: TableSpec,
+  extra: Record<string, string> = {},
+): Uint8Array {
+  const { keyDtype, keyShape, structure, defaults, batchAxes, maxEntries } = spec;
+  const size = table.size();
+  const keys = new ColumnWriter("keys", keyDtype, [size, ...keyShape]);
+  const values = leafNames(structure, "values").map(
+    (name, i) => new ColumnWriter(name, defaults[i]!.dtype, [size, ...defaults[i]!.shape]),
+  );
+  const step = rowsPerPart(defaults);
+  for (let done = 0, from: number | undefined; done < size; done += step) {
+    const part = readEntries(table, BATCH_FIRST, Math.min(step, size - done), from);
+    keys.add(part.keys);
+    values.forEach((column, i) => column.add(part.values[i]!));
+    from = part.next;
+  }
+
+  const whole = (name: string, tensor: Tensor) =>
+    new ColumnWriter(name, tensor.dtype, tensor.shape).add(tensor);
+  const reserved = (["emptyKey", "deletedKey"] as const).filter((name) => spec[name]);
+  const columns = [
+    keys,
+    ...values,
+    ...leafNames(structure, "defaults").map((name, i) => whole(name, defaults[i]!)),
+    ...reserved.map((name) => whole(name, spec[name]!)),
+  ];
+  const dtypes = defaults.map(({ dtype }) => dtype);
+  const options: SavedOptions = { keyDtype, keyShape, dtypes, batchAxes, reserved, maxEntries };
+  const file = writeFile(
+    columns.flatMap((column) => column.finish()),
+    {
+      checksum: "0".repeat(CHECKSUM_DIGITS),
+      format: `tensornest.${kind}`,
+      version: String(FORMAT_VERSION),
+      structure: JSON.stringify(structure.skeleton),
+      options: JSON.stringify(options),
+      ...extra,
+    },
+  );
+  file.set(encodeText(checksumOf(file)), CHECKSUM_START);
+  return file;
+}
+
+function checkHeader(kind: Kind, file: Uint8Array, metadata: Record<string, string>): void {
+  const { format, version, checksum } = metadata;
+  const isIntact = checksum === checksumOf(file);
+  const isOurs = KINDS.some((known) => format === `tensornest.${known}`);
+  if (isOurs && Number(version) > FORMAT_VERSION) {
+    fail(
+      isIntact ? "UNIMPLEMENTED" : "DATA_LOSS",
+      `the snapshot has format version ${Number(version)}, which is newer than the ` +
+        `${FORMAT_VERSION} that this release reads; upgrade tensornest`,
+    );
+  }
+  if (!isOurs && checksum === undefined) {
+    corrupt("the file is safetensors, but not a snapshot; readSafetensors reads it");
+  }
+  if (!isIntact) corrupt("the snapshot does not match its checksum, so it has been altered");
+  if (format !== `tensornest.${kind}`) invalid(`the snapshot is of a ${describe(format)}`);
+}
+
+function readOptions(stored: ReadonlyMap<string, Stored>, metadata: Record<string, string>) {
+  const saved = JSON.parse(metadata.options!) as SavedOptions;
+  const { keyDtype, keyShape, dtypes, maxEntries } = saved;
+  const structure = new Structure(JSON.parse(metadata.structure!), "values");
+  const open = (column: string) =>
+    leafNames(structure, column).map((name, i) => new ColumnReader(stored, name, dtypes[i]!));
+  const keys = new ColumnReader(stored, "keys", keyDtype);
+  const defaults = open("defaults").map((column) => column.whole());
+  const options: LookupTableOptions = {
+    keyDtype,
+    keyShape,
+    defaults: structure.pack(defaults),
+    batchAxis: structure.pack(saved.batchAxes) as number,
+    capacity: keys.rowCount,
+    maxEntries,
+  };
+  for (const name of saved.reserved)
+    options[name] = new ColumnReader(stored, name, keyDtype).whole();
+  return { options, keys, values: open("values"), step: rowsPerPart(defaults) };
+}
+
+/** `create` makes the empty container that the snapshot describes. */
+export function loadSnapshot<Container extends { native: NativeTable; dispose(): void }>(
+  kind: Kind,
+  bytes: unknown,
+  create: (options: LookupTableOptions, metadata: Record<string, string>) => Container,
+): Container {
+  const file = checkBytes(bytes, "bytes", "a Uint8Array or a buffer");
+  const { stored, metadata } = readFile(file);
+  checkHeader(kind, file, metadata);
+  let container: Container | undefined;
+  try {
+    const { options, keys, values, step } = readOptions(stored, metadata);
+    if (keys.rowCount > file.length || values.some(({ rowCount }) => rowCount !== keys.rowCount)) {
+      corrupt(`it does not hold ${keys.rowCount} keys, and as many values`);
+    }
+    container = create(options, metadata);
+    for (let done = 0; done < keys.rowCount; done += step) {
+      const count = Math.min(step, keys.rowCount - done);
+      const part = { keys: keys.next(count), values: values.map((column) => column.next(count)) };
+      insertEntries(container.native, BATCH_FIRST, part);
+    }
+    return container;
+  } catch (error) {
+    container?.dispose();
+    // The checksum is right, so another program wrote the file, and any part may be amiss.
+    const isFull = error instanceof TensorNestError && error.code === "RESOURCE_EXHAUSTED";
+    if (isFull) throw error;
+    corrupt(`the snapshot is malformed: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,194 @@
+#include "lookup/lookup_table.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/thread_pool.h"
+
+namespace tensornest {
+namespace {
+
+// Calls `task(first, rows)` on the pool, for stretches whose rows fit the cache together.
+template <class Task>
+void in_stretches(std::span<uint32_t> rows, size_t value_bytes, Task task) {
+  constexpr size_t kStretch = 128;
+  const uint64_t bytes = rows.size() * (KeyMap::kSearchBytes + value_bytes);
+  parallel_ranges(rows.size(), bytes, [&](size_t begin, size_t end) {
+    for (size_t first = begin; first < end; first += kStretch) {
+      task(first, rows.subspan(first, std::min(kStretch, end - first)));
+    }
+  });
+}
+
+void reserve_key(KeyMap& reserved, const std::optional<Tensor>& key, std::string_view name) {
+  if (!key) return;
+  const KeyType& type = reserved.type();
+  if (key->dtype() != type.dtype || key->shape() != type.shape) {
+    fail(Code::kInvalidArgument, "{} is {}, but a key is {} {}", name, describe(*key), type.dtype,
+         to_text(type.shape));
+  }
+  const uint32_t next_row = reserved.size();
+  if (reserved.claim({type, *key})[0] != next_row) {
+    fail(Code::kInvalidArgument, "emptyKey and deletedKey must differ");
+  }
+}
+
+}  // namespace
+
+LookupTable::LookupTable(const Options& options)
+    : layout_(options.defaults, options.batch_axes),
+      map_(options.key_type, layout_.bytes(), options.hash_seed),
+      reserved_(options.key_type, 0, options.hash_seed),
+      updates_(options.key_type, options.hash_seed),
+      max_entries_(options.max_entries.value_or(kMaxSize)) {
+  reserve_key(reserved_, options.empty_key, "emptyKey");
+  reserve_key(reserved_, options.deleted_key, "deletedKey");
+  in_place("capacity", [&] { map_.reserve(options.capacity); });
+  if (options.max_entries) recency_.emplace();
+}
+
+LookupTable::~LookupTable() { release_text(); }
+
+Keys LookupTable::accept(const Tensor& given) const {
+  Keys keys(map_.type(), given);
+  if (reserved_.size() == 0) return keys;
+  const Buffer<uint32_t> rows = reserved_.find(keys);
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] == kNoRow) continue;
+    fail(Code::kInvalidArgument, "{} is reserved, as the table's emptyKey or deletedKey",
+         keys.describe(i));
+  }
+  return keys;
+}
+
+LookupTable::Values LookupTable::lookup(const Tensor& keys) { return read(accept(keys)); }
+
+LookupTable::Values LookupTable::read(const Keys& keys) {
+  ValueReader reader(layout_, map_, keys.shape(), Batching::kAtBatchAxis);
+  Buffer<uint32_t> rows(keys.size());
+  in_stretches(rows, layout_.bytes(), [&](size_t first, std::span<uint32_t> some) {
+    map_.find(keys, first, some);
+    reader.read(first, some);
+  });
+  Values values = std::move(reader).finish(rows);
+  if (recency_) {
+    for (const uint32_t row : rows) {
+      if (row != kNoRow) recency_->use(row);
+    }
+  }
+  return values;
+}
+
+Tensor LookupTable::has(const Tensor& keys) const {
+  const Keys accepted = accept(keys);
+  Tensor found(DType::kBool, accepted.shape());
+  std::ranges::transform(map_.find(accepted), found.mutable_values<bool>().begin(),
+                         [](uint32_t row) { return row != kNoRow; });
+  return found;
+}
+
+Buffer<uint32_t> LookupTable::claim(const Keys& keys) {
+  if (recency_) recency_->reserve_more(keys.size());
+  Buffer<uint32_t> rows = map_.claim(keys);
+  if (recency_) {
+    recency_->extend_to(size());
+    for (const uint32_t row : rows) recency_->use(row);
+  }
+  return rows;
+}
+
+void LookupTable::insert(const Tensor& keys, std::span<const Tensor> values, Batching batching) {
+  const Keys accepted = accept(keys);
+  ValueWriter writer(layout_, values, accepted.shape(), batching);
+  const uint32_t old_size = size();
+  writer.write(map_, claim(accepted), old_size);
+  updates_.note_write(accepted);
+  evict();
+}
+
+void LookupTable::remove(const Tensor& keys) {
+  const Keys accepted = accept(keys);
+  Buffer<uint32_t> rows = map_.find(accepted);
+  // From the last row down, so that no row is renumbered before its turn.
+  std::ranges::sort(rows, std::greater());
+  uint32_t previous = kNoRow;
+  for (const uint32_t row : rows) {
+    if (std::exchange(previous, row) != row) erase(row);
+  }
+  updates_.note_write(accepted);
+}
+
+void LookupTable::clear() {
+  if (recency_) recency_ = Recency();
+  release_text();
+  map_.clear();
+  updates_.note_write_of_all();
+}
+
+void LookupTable::erase(uint32_t row) noexcept {
+  if (layout_.has_text()) layout_.release(map_.payload(row));
+  if (recency_) recency_->erase(row);
+  map_.erase(row);
+}
+
+void LookupTable::evict() noexcept {
+  if (!recency_) return;
+  for (uint32_t row = recency_->oldest(); size() > max_entries_ && row != kNoRow;) {
+    const uint32_t next = recency_->newer(row);
+    const bool is_held = updates_.holds(map_, row);
+    if (!is_held) erase(row);
+    if (is_held || next != size()) row = next;  // or else `next` has just moved into `row`
+  }
+}
+
+void LookupTable::release_text() const noexcept {
+  if (!layout_.has_text()) return;
+  for (uint32_t row = 0; row < size(); ++row) layout_.release(map_.payload(row));
+}
+
+LookupTable::Entries LookupTable::entries(std::optional<uint32_t> from, uint32_t count,
+                                          Batching batching) const {
+  Buffer<uint32_t> rows(count);
+  uint32_t next = from.value_or(recency_ ? recency_->oldest() : 0);
+  for (uint32_t& row : rows) {
+    row = next;
+    next = recency_ ? recency_->newer(row) : row + 1;
+  }
+  ValueReader reader(layout_, map_, {count}, batching);
+  in_stretches(rows, layout_.bytes(),
+               [&](size_t first, std::span<uint32_t> some) { reader.read(first, some); });
+  return {map_.keys_of(rows), std::move(reader).finish(rows), next};
+}
+
+Updates::Begun LookupTable::begin_update(const Tensor& keys) {
+  return updates_.begin(accept(keys));
+}
+
+LookupTable::Values LookupTable::read_update(Ticket ticket) { return read(updates_.keys(ticket)); }
+
+Tensor LookupTable::write_update(Ticket ticket, std::span<const Tensor> values) {
+  const Keys& keys = updates_.keys(ticket);
+  ValueWriter writer(layout_, values, keys.shape(), Batching::kAtBatchAxis);
+  const Buffer<uint32_t> conflicts = updates_.conflicts(ticket);
+  Tensor reported = Tensor::vector<uint32_t>(DType::kUint32, conflicts);
+
+  Buffer<uint32_t> rows(keys.size(), 0);
+  for (const uint32_t position : conflicts) rows[position] = kNoRow;
+  Buffer<uint32_t> kept;
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNoRow) kept.push_back(i);
+  }
+  const uint32_t old_size = size();
+  const Buffer<uint32_t> claimed = claim(keys.take(kept));
+  for (size_t i = 0; i < kept.size(); ++i) rows[kept[i]] = claimed[i];
+  writer.write(map_, rows, old_size);
+  return reported;
+}
+
+void LookupTable::end_update(Ticket ticket) noexcept {
+  updates_.end(ticket);
+  evict();
+}
+
+}  // namespace tensornest
