@@ -18,7 +18,7 @@ const TOOL_PINS = [
   "xxhash=0.8",
 ];
 
-const ORACLE_PINS = ["tensorflow-cpu=2.19.1"];
+const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors"];
 
 const HOW_TO_INSTALL = `Install micromamba, and run this command again:
   https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html

@@ -69,17 +69,16 @@ void KeyMap::find(const Keys& keys, size_t first, std::span<uint32_t> rows) cons
   }
   visit_kind([&](const auto& kind) {
     const auto key_at = kind.in(keys.tensor());
+    std::array<decltype(key_at(0)), kBlock> wanted;
     Hashes hashes;
     for (size_t done = 0; done < rows.size(); done += kBlock) {
       const std::span<uint32_t> block = rows.subspan(done, std::min(kBlock, rows.size() - done));
-      const size_t start = first + done;
-      hash_block(index_, block.size(), hashes,
-                 [&](size_t i) { return kind.hash(key_at(start + i)); });
+      for (size_t i = 0; i < block.size(); ++i) wanted[i] = key_at(first + done + i);
+      hash_block(index_, block.size(), hashes, [&](size_t i) { return kind.hash(wanted[i]); });
       guess_rows(index_, rows_, hashes, block);
       for (size_t i = 0; i < block.size(); ++i) {
-        const auto key = key_at(start + i);
-        if (block[i] == kNoRow || kind.at(rows_[block[i]]) != key) {
-          block[i] = probe(kind, key, hashes[i]);
+        if (block[i] == kNoRow || kind.at(rows_[block[i]]) != wanted[i]) {
+          block[i] = probe(kind, wanted[i], hashes[i]);
         }
       }
     }

@@ -12,7 +12,7 @@ void KeyType::check() const {
       dtype != DType::kString) {
     fail(Code::kInvalidArgument, "keyDtype must be int32, int64, uint64 or string, got {}", dtype);
   }
-  if (shape.size() > 1 || element_count(shape, element_bytes(dtype)) == 0) {
+  if (shape.size() > 1 || element_count(shape, sizeof(int64_t)) == 0) {
     fail(Code::kInvalidArgument, "keyShape must be [] or [n] with n above 0, got {}",
          to_text(shape));
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -27,18 +26,12 @@ struct TextCell {
     if (text.size() > kMostInline) {
       return {reinterpret_cast<uintptr_t>(text.data()), kLongMark | text.size()};
     }
-    TextCell cell{};
-    if (readable_end - text.data() >= static_cast<ptrdiff_t>(sizeof(cell))) [[likely]] {
-      static constexpr std::array<int64_t, 4> kOnesThenZeros = {-1, -1, 0, 0};
-      const auto* const zeros = reinterpret_cast<const char*>(&kOnesThenZeros[2]);
-      const auto mask = simd::load<TextCell>(zeros - text.size());
-      cell = simd::load<TextCell>(text.data());
-      cell = {cell.low & mask.low, cell.high & mask.high};
-    } else {
-      std::ranges::copy(text, reinterpret_cast<char*>(&cell));
+    if (readable_end - text.data() < static_cast<ptrdiff_t>(sizeof(TextCell))) [[unlikely]] {
+      std::array<char, sizeof(TextCell)> padded{};
+      text.copy(padded.data(), text.size());
+      return of_padded(padded.data(), text.size());
     }
-    cell.high |= uint64_t{text.size()} << kLastByte;
-    return cell;
+    return of_padded(text.data(), text.size());
   }
 
   // The text of the cell that lies at `address`, aligned or not.
@@ -69,6 +62,15 @@ struct TextCell {
  private:
   static constexpr int kLastByte = 56;
   static constexpr uint64_t kLongMark = uint64_t{0xff} << kLastByte;
+
+  static TextCell of_padded(const char* text, size_t size) noexcept {
+    static constexpr std::array<int64_t, 4> kOnesThenZeros = {-1, -1, 0, 0};
+    const char* const mask = reinterpret_cast<const char*>(&kOnesThenZeros[2]) - size;
+    const auto word = [&](size_t at) {
+      return simd::load<uint64_t>(text + at) & simd::load<uint64_t>(mask + at);
+    };
+    return {word(0), word(sizeof(low)) | (uint64_t{size} << kLastByte)};
+  }
 
   char* pointer() const noexcept {
     return reinterpret_cast<char*>(low);  // NOLINT(performance-no-int-to-ptr)

@@ -1,4 +1,4 @@
-import { Prensor, TensorNestError } from "tensornest";
+import { LookupTable, Prensor, TensorNestError } from "tensornest";
 import { expect } from "vitest";
 
 const kept = [];
@@ -15,6 +15,8 @@ export function disposeKept() {
 
 export const read = (input, options) => keep(Prensor.fromJSON(input, options));
 export const fromRecords = (records, options) => keep(Prensor.fromRecords(records, options));
+export const tableOf = (defaults, options) =>
+  keep(new LookupTable({ keyDtype: "int64", defaults, ...options }));
 export const jsonLines = (records) => records.map((each) => `${JSON.stringify(each)}\n`).join("");
 
 /** "CODE: message" of the TensorNestError that `call` must throw. */

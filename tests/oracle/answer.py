@@ -4,6 +4,7 @@ import json
 import sys
 
 import numpy as np
+import safetensors.numpy
 import tensorflow as tf
 from tensorflow.python.util import nest as private_nest  # the "up to" functions
 
@@ -73,6 +74,18 @@ def array(options, calls):
     return [[attempt(call, each["name"], each["args"]), int(made.size())] for each in calls]
 
 
+def table(default, empty_key, deleted_key, calls):
+    default, empty_key, deleted_key = from_plain([default, empty_key, deleted_key])
+    made = tf.lookup.experimental.DenseHashTable(
+        empty_key.dtype, default.dtype, default, empty_key, deleted_key
+    )
+
+    def call(name, args):
+        return to_plain(getattr(made, name)(*from_plain(args)))
+
+    return [[attempt(call, each["name"], each["args"]), int(made.size())] for each in calls]
+
+
 NESTS = {
     "flatten": tf.nest.flatten,
     "isNested": tf.nest.is_nested,
@@ -102,6 +115,8 @@ def conversions(lists, rank, dtype, fill, shape):
 KINDS = {
     "operation": operation,
     "array": array,
+    "table": table,
+    "safetensors": lambda file: safetensors.numpy.save(safetensors.numpy.load(bytes.fromhex(file))).hex(),
     "nest": lambda name, args: NESTS[name](*args),
     "conversions": conversions,
 }

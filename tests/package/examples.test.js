@@ -13,6 +13,15 @@ test("the particle filter's log-likelihoods are near the Kalman filter's", () =>
   for (const [, estimate, exact] of rows) expect(Math.abs(estimate - exact)).toBeLessThan(0.25);
 });
 
+test("the Silero example hears each voice once, when it speaks", () => {
+  const lines = node(["npm/examples/silero_streams.js"]).stdout.trim().split("\n");
+  expect(lines).toHaveLength(8);
+  lines.forEach((line, i) => {
+    const [, silence] = line.match(/^call-\d (\.+)#{20,30}\.+$/);
+    expect(Math.abs(silence.length * 0.032 - 0.15 * (i + 1))).toBeLessThan(0.1);
+  });
+});
+
 describe("the tour", () => {
   const tour = (...args) => node(["npm/examples/tour.js", ...args]);
 

@@ -1,7 +1,9 @@
 // Compiled by types.test.js, as a user's program would be.
 import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
 import { add, cast, div, gather, Observations, scan, TensorArray, unstack } from "tensornest";
-import type { RaggedTensor, Tensor } from "tensornest";
+import { ChainingStateManager, LookupTable } from "tensornest";
+import type { RaggedTensor, Tensor, Updated } from "tensornest";
+import { readSafetensors } from "tensornest/safetensors";
 
 type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
 declare function typeOf<A>(value: A): { is<B>(same: Same<A, B>): void };
@@ -49,3 +51,19 @@ using observations = new Observations({ x: zeros([3, 2, 8]) }, [3, 1]);
 const scanned = scan((s, { x }) => ({ state: s, output: add(s.h, x) }), state, observations);
 typeOf(scanned.state).is<typeof state>(true);
 typeOf(scanned.outputs).is<Tensor<"float32"> | undefined>(true);
+
+using table = new LookupTable({
+  keyDtype: "string",
+  defaults: { h: zeros([2]), steps: tensor(0n) },
+  batchAxis: { h: 1, steps: 0 },
+});
+typeOf(table.lookup(["a"])).is<{ h: Tensor<"float32">; steps: Tensor<"int64"> }>(true);
+typeOf(table.export().keys.data).is<string[]>(true);
+typeOf(table.update(["a"], (state) => ({ state, result: 1 }))).is<Promise<Updated<number>>>(true);
+// @ts-expect-error: a leaf is missing
+table.insert(["a"], { h: zeros([2, 1]) });
+
+using manager = new ChainingStateManager({ startState: { sum: tensor(0) } });
+const ran = await manager.run({ times: [[0]] }, () => ({ states: { sum: [[1]] }, loss: 1 }));
+typeOf([ran.loss, ran.endState.sum] as const).is<readonly [number, Tensor<"float32">]>(true);
+typeOf(readSafetensors(table.save()).tensors).is<Record<string, Tensor>>(true);

@@ -1,10 +1,4 @@
-import {
-  checkArray,
-  checkChoice,
-  checkFunction,
-  checkOptions,
-  expected,
-} from "../base/arguments.js";
+import { checkArray, checkChoice, checkFunction, checkOptions } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { MAX_SIZE } from "../base/limits.js";
 import { describe } from "../base/objects.js";

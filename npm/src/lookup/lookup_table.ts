@@ -1,7 +1,7 @@
 import { checkFunction, checkOptions, expected } from "../base/arguments.js";
 import type { BytesLike } from "../base/bytes.js";
 import { inCall, inPlace, nameError } from "../base/error.js";
-import { INSPECT, isPlainObject } from "../base/objects.js";
+import { INSPECT, isArray, isPlainObject } from "../base/objects.js";
 import type { MapLeaves, TensorsOf } from "../nest/types.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
@@ -44,9 +44,7 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   readonly #updates = new Map<number, Promise<void>>();
 
   constructor(options: LookupTableOptions<Values, K>) {
-    const spec = inCall("LookupTable", () =>
-      checkTableOptions(options as LookupTableOptions, "values"),
-    );
+    const spec = inCall("LookupTable", () => checkTableOptions(options, "values"));
     super(inCall("LookupTable", () => createTable(spec, options.capacity)));
     this.spec = spec;
   }
@@ -186,7 +184,11 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   }
 
   #keysOf(keys: unknown): Tensor {
-    return inPlace("keys", () => toTensor(keys, this.spec.keyDtype));
+    const dtype = this.spec.keyDtype;
+    // As a tensor's data, a list of strings is checked in one pass and not copied.
+    const isTexts = dtype === "string" && isArray(keys) && typeof keys[0] === "string";
+    const given = isTexts ? { dtype, shape: [keys.length], data: keys } : keys;
+    return inPlace("keys", () => toTensor(given, dtype));
   }
 
   #pack(leaves: Tensor[]): TensorsOf<Values> {

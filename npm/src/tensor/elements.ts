@@ -78,7 +78,7 @@ export function encodeElements<D extends DType>(
   shape: readonly number[],
 ): DataOf<D> {
   if (isText(dtype)) return checkTexts(values, dtype, shape).slice() as DataOf<D>;
-  const encode = ENCODERS[dtype as NumericDType];
+  const encode = ENCODERS[dtype];
   const data = allocate(dtype, values.length) as unknown as unknown[];
   for (let i = 0; i < values.length; i++) {
     data[i] = encode(values[i]) ?? misfit(values[i], i, dtype, shape);

@@ -1,7 +1,10 @@
 // The hand-written rival of LookupTable: linear probing in typed arrays, with no bigint made.
 const SLOT = 3; // the key's two halves, and its row plus 1
 
-const wordsOf = ({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, 2 * length);
+// One array type for all, so that the engine compiles each loop for just that.
+const wordsOf = ({ buffer, byteOffset, byteLength }) =>
+  new Int32Array(buffer, byteOffset, byteLength / 4);
+const [MISSING] = wordsOf(Float32Array.of(-1));
 
 function grown(array, length) {
   if (array.length >= length) return array;
@@ -15,7 +18,7 @@ export class TypedTable {
   size = 0;
   mask = 1023;
   slots = new Int32Array(SLOT * 1024);
-  floats = new Float32Array(0);
+  floats = new Int32Array(0);
   counts = new Int32Array(0);
 
   constructor(width) {
@@ -50,7 +53,8 @@ export class TypedTable {
     this.floats = grown(this.floats, count * this.width);
   }
 
-  insert(keys, floats, counts) {
+  insert(keys, values, counts) {
+    const floats = wordsOf(values);
     this.reserve(this.size + keys.length);
     if (counts) this.counts = grown(this.counts, 2 * (this.size + keys.length));
     const [words, countWords, { width }] = [wordsOf(keys), counts && wordsOf(counts), this];
@@ -62,7 +66,8 @@ export class TypedTable {
     }
   }
 
-  lookup(keys, floats, counts) {
+  lookup(keys, values, counts) {
+    const floats = wordsOf(values);
     const [words, countWords, { width }] = [wordsOf(keys), counts && wordsOf(counts), this];
     // Finding all rows first lets their cache misses overlap.
     const rows = new Int32Array(keys.length);
@@ -70,7 +75,7 @@ export class TypedTable {
       rows[i] = this.slots[this.slotOf(words[2 * i], words[2 * i + 1]) + 2] - 1;
     }
     for (let i = 0; i < keys.length; i++) {
-      if (rows[i] < 0) floats.fill(-1, i * width, (i + 1) * width);
+      if (rows[i] < 0) floats.fill(MISSING, i * width, (i + 1) * width);
       else copyRow(floats, i, this.floats, rows[i], width);
     }
     for (let i = 0; counts && i < keys.length; i++) {
