@@ -72,18 +72,18 @@ export function checkTexts(
 }
 
 /** The same, as new data of any dtype. */
-export function encodeElements<D extends DType>(
+export function encodeElements(
   values: readonly unknown[],
-  dtype: D,
+  dtype: DType,
   shape: readonly number[],
-): DataOf<D> {
-  if (isText(dtype)) return checkTexts(values, dtype, shape).slice() as DataOf<D>;
+): DataOf<DType> {
+  if (isText(dtype)) return checkTexts(values, dtype, shape).slice() as string[];
   const encode = ENCODERS[dtype];
-  const data = allocate(dtype, values.length) as unknown as unknown[];
+  const data = allocate(dtype, values.length);
   for (let i = 0; i < values.length; i++) {
-    data[i] = encode(values[i]) ?? misfit(values[i], i, dtype, shape);
+    data[i] = (encode(values[i]) ?? misfit(values[i], i, dtype, shape)) as number;
   }
-  return data as DataOf<D>;
+  return data;
 }
 
 /** The dtype of values that came without one. */
