@@ -80,7 +80,10 @@ Chaining read_chaining(Request& in) {
           .start_time = static_cast<int64_t>(in.uint64())};
 }
 
-void check_times() { checked_times(request().tensor()); }
+void check_window(const LookupTable& self) {
+  const Tensor times = checked_times(request().tensor());
+  if (request().flag()) self.layout().check(read_values(), {times.shape()[0]}, Batching::kFirst);
+}
 
 void start_states(LookupTable& self) {
   const Chaining chaining = read_chaining(request());
@@ -119,11 +122,11 @@ EMSCRIPTEN_BINDINGS(lookup) {
       .function("readUpdate", endpoint<read_update>)
       .function("writeUpdate", endpoint<write_update>)
       .function("endUpdate", &end_update)
+      .function("checkWindow", endpoint<check_window>)
       .function("startStates", endpoint<start_states>)
       .function("endWindow", endpoint<end_window>);
   emscripten::class_<Checksum>("Checksum").function("add", endpoint<add_to_checksum>);
   emscripten::function("createLookupTable", endpoint<create>);
-  emscripten::function("checkTimes", endpoint<check_times>);
   emscripten::function("startChecksum", endpoint<start_checksum>);
 }
 

@@ -5,7 +5,7 @@ export { Dataset, type Index } from "./dataset/dataset.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
 export type { ByteStream, JSONOptions, JSONStreamOptions, Progress } from "./formats/json.js";
 export * as nest from "./nest/nest.js";
-export type { LeafOf, MapLeaves, TensorsOf } from "./nest/types.js";
+export type { LeafOf, MapLeaves, StoredAs, TensorsOf } from "./nest/types.js";
 export type { Node, NodeInput } from "./prensor/node.js";
 export { Path, type PathLike } from "./prensor/path.js";
 export { Prensor } from "./prensor/prensor.js";

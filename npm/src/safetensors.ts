@@ -1,6 +1,6 @@
 // The entry "tensornest/safetensors". It needs no `init`. An export here is a promise.
 import { checkArray, checkOptions, expected } from "./base/arguments.js";
-import { checkBytes, type BytesLike } from "./base/bytes.js";
+import { checkBytes, type Bytes, type BytesLike } from "./base/bytes.js";
 import { inCall, inPlace, invalid } from "./base/error.js";
 import { describe, isPlainObject, setField } from "./base/objects.js";
 import { encodeText } from "./base/text.js";
@@ -57,10 +57,10 @@ function widenBfloat16(stored: Stored): Tensor {
 }
 
 /** The format holds numbers and bools, but no text. */
-export function writeSafetensors(
-  tensors: Readonly<Record<string, TensorInput>>,
+export function writeSafetensors<Tensors extends { [Name in keyof Tensors]: TensorInput }>(
+  tensors: Tensors,
   options: { metadata?: Readonly<Record<string, string>> } = {},
-): Uint8Array {
+): Bytes {
   return inCall("writeSafetensors", () => {
     checkOptions(options, ["metadata"]);
     if (!isPlainObject(tensors) || isTensorLike(tensors)) {

@@ -35,7 +35,9 @@ struct VectorKeys {
     return [*this, bytes = keys.bytes().data()](size_t i) { return at(bytes + (i * width)); };
   }
   std::string_view at(const char* row) const noexcept { return {row, width}; }
-  static void store(char* row, std::string_view key) noexcept { key.copy(row, key.size()); }
+  static void store(char* row, std::string_view key) noexcept {
+    std::memcpy(row, key.data(), key.size());
+  }
   uint64_t hash(std::string_view key) const noexcept { return hash_bytes(key, seed); }
 };
 

@@ -104,7 +104,7 @@ void LookupTable::insert(const Tensor& keys, std::span<const Tensor> values, Bat
   const uint32_t old_size = size();
   writer.write(map_, claim(accepted), old_size);
   updates_.note_write(accepted);
-  evict();
+  evict(std::min(accepted.size(), max_entries_));
 }
 
 void LookupTable::remove(const Tensor& keys) {
@@ -132,9 +132,10 @@ void LookupTable::erase(uint32_t row) noexcept {
   map_.erase(row);
 }
 
-void LookupTable::evict() noexcept {
+void LookupTable::evict(uint32_t spared) noexcept {
   if (!recency_) return;
-  for (uint32_t row = recency_->oldest(); size() > max_entries_ && row != kNoRow;) {
+  uint32_t row = recency_->oldest();
+  for (uint32_t left = size(); size() > max_entries_ && left > spared; --left) {
     const uint32_t next = recency_->newer(row);
     const bool is_held = updates_.holds(map_, row);
     if (!is_held) erase(row);
@@ -187,8 +188,7 @@ Tensor LookupTable::write_update(Ticket ticket, std::span<const Tensor> values) 
 }
 
 void LookupTable::end_update(Ticket ticket) noexcept {
-  updates_.end(ticket);
-  evict();
+  evict(std::min(updates_.end(ticket), max_entries_));
 }
 
 }  // namespace tensornest

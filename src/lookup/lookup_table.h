@@ -70,7 +70,8 @@ class LookupTable {
   // Like KeyMap's, and counts as a use.
   Buffer<uint32_t> claim(const Keys& keys);
   void erase(uint32_t row) noexcept;
-  void evict() noexcept;
+  // Keeps the `spared` newest, or held keys could push out what a call has just stored.
+  void evict(uint32_t spared) noexcept;
   void release_text() const noexcept;
 
   ValueLayout layout_;

@@ -28,7 +28,7 @@ struct TextCell {
     }
     if (readable_end - text.data() < static_cast<ptrdiff_t>(sizeof(TextCell))) [[unlikely]] {
       std::array<char, sizeof(TextCell)> padded{};
-      text.copy(padded.data(), text.size());
+      std::memcpy(padded.data(), text.data(), text.size());
       return of_padded(padded.data(), text.size());
     }
     return of_padded(text.data(), text.size());

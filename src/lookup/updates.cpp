@@ -53,9 +53,10 @@ Updates::Begun Updates::begin(const Keys& keys) {
   return begun;
 }
 
-void Updates::end(Ticket ticket) noexcept {
+uint32_t Updates::end(Ticket ticket) noexcept {
   const auto open = open_.find(ticket);
-  if (open == open_.end()) return;
+  if (open == open_.end()) return 0;
+  const uint32_t key_count = open->second.size();
   for_each_held(open->second, [&](uint32_t row) {
     Hold hold = hold_at(row);
     if (--hold.holders == 0) {
@@ -66,6 +67,7 @@ void Updates::end(Ticket ticket) noexcept {
   });
   open_.erase(open);
   if (open_.empty()) held_.clear();
+  return key_count;
 }
 
 Buffer<uint32_t> Updates::conflicts(Ticket ticket) const {

@@ -24,8 +24,8 @@ class Updates {
 
   // Throws if a key repeats.
   Begun begin(const Keys& keys);
-  // Does nothing if it has ended.
-  void end(Ticket ticket) noexcept;
+  // Returns the number of its keys, or 0 if it had ended.
+  uint32_t end(Ticket ticket) noexcept;
 
   const Keys& keys(Ticket ticket) const { return open_.at(ticket); }
   // The positions of the keys that were written since the update began.

@@ -162,7 +162,10 @@ void TensorArray::check_index(int64_t index) const {
     fail(Code::kOutOfRange, "index {} is outside an array of size {}{}", index, size(),
          index < 0 ? "" : "; set dynamicSize to let it grow");
   }
-  if (index >= size()) checked_mul(checked_add(index, 1), sizeof(Slot));
+  if (static_cast<uint64_t>(index) >= kMaxSize / sizeof(Slot)) {
+    fail(Code::kResourceExhausted, "index {} is past the {} slots that the 4 GiB heap can hold",
+         index, kMaxSize / sizeof(Slot));
+  }
 }
 
 void TensorArray::check_unused(int64_t index) const {

@@ -46,6 +46,9 @@ test("startState goes to the model, and leaves the stored states alone", async (
   const manager = managerOf();
   const result = await manager.run(WINDOWS, runningSum, { startState: { sum: [100, 200] } });
   expect([result.endState.sum.toArray(), manager.size]).toEqual([[260], 0]);
+  await expect(manager.run(WINDOWS, runningSum, { startState: { sum: [1] } })).rejects.toThrow(
+    "state.sum is float32 [1], expected float32 [2]",
+  );
 });
 
 test("unawaited runs at any times, across saves, agree with a plain model", async () => {

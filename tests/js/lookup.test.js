@@ -61,6 +61,21 @@ test("no key is special unless it is named", () => {
   }
 });
 
+test("ids are not rounded to a float32 that nobody named, even after a load", () => {
+  const table = tableOf({ id: -1, named: zeros([], "float32") });
+  for (const each of [table, keep(LookupTable.load(table.save()))]) {
+    expect(errorOf(() => each.insert(1, { id: 2 ** 24 + 1, named: 0 }))).toContain(
+      "values.id: float32 would change the integer 16777217",
+    );
+    expect(
+      each
+        .insert(1, { id: 0.1, named: 2 ** 24 + 1 })
+        .lookup(1)
+        .named.toArray(),
+    ).toBe(2 ** 24);
+  }
+});
+
 test("out is capacity, and the result is a view of it", () => {
   const table = tableOf({ h: ones([2]), name: "none" });
   const out = { h: zeros([8, 2]), name: null };

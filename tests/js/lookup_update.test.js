@@ -76,11 +76,20 @@ test("an insert, remove or clear made meanwhile wins, also over a call that wait
 test("keys in flight are not evicted", async () => {
   const table = tableOf(0, { maxEntries: 3 }).insert([1, 2], [10, 20]);
   const call = held(table, [1, 2]);
-  table.insert([3, 4, 5], [3, 4, 5]);
-  expect(table.export().keys.toArray()).toEqual([1n, 2n, 5n]);
+  table.insert([3, 4], [3, 4]);
+  expect(table.export().keys.toArray()).toEqual([1n, 2n, 3n, 4n]);
+  expect(table.insert([5], [5]).export().keys.toArray()).toEqual([1n, 2n, 5n]);
   call.release();
   await call.done;
   expect(table.insert([6], [6]).export().values.toArray()).toEqual([11, 21, 6]);
+});
+
+test("what a synchronous fn gives is stored at once, so it may reuse a buffer", async () => {
+  const [table, state] = [tableOf(0), zeros([1])];
+  await Promise.all(
+    [1, 2].map((key) => table.update([key], () => (state.data.fill(key), { state }))),
+  );
+  expect(table.lookup([1, 2]).toArray()).toEqual([1, 2]);
 });
 
 test("a failure stores nothing, and lets the next call run", async () => {

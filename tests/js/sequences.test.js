@@ -162,7 +162,7 @@ describe.each([
       (state, _, t) => ({ state, output: zeros([3, t]) }),
       "step 1: output: the value for index 1 has shape [3, 1]",
     ],
-    [(state, x, t) => ({ state, output: t === 0 ? x : undefined }), "step 1: output:"],
+    [(state, x, t) => ({ state, output: t === 0 ? x : undefined }), "step 1: every step gives"],
   ])("names the step and the leaf that does not fit (%#)", async (step, message) => {
     const error = await run(step, { h: zeros([3]) }, timeMajor()).catch((thrown) => thrown);
     expect(error.message).toContain(message);
@@ -185,4 +185,13 @@ test("scan points an async step to scanAsync", () => {
   expect(errorOf(() => scan(async (state) => ({ state }), {}, timeMajor()))).toContain(
     "use scanAsync",
   );
+});
+
+test("a mask may be plain arrays", () => {
+  const mask = [
+    [true, true],
+    [true, false],
+  ];
+  const observations = keep(new Observations(zeros([2, 2]), mask, { timeAxis: 1 }));
+  expect(observations.seqLengths.toArray()).toEqual([2, 1]);
 });

@@ -326,3 +326,8 @@ describe("nests of arrays", () => {
     expect(errorOf(() => make(-1))).toContain("size must be an integer of at least 0, got -1");
   });
 });
+
+test("an empty JS array writes nothing, and fixes no shape", () => {
+  const array = keep(new TensorArray({ dtype: "float32", size: 1 }));
+  expect(array.scatter([], []).unstack([]).write(0, [1, 2]).stack().shape).toEqual([1, 2]);
+});

@@ -32,7 +32,7 @@ Tensor keys_for(const KeyType& type, const std::vector<int64_t>& numbers) {
       return std::string(numbers[i] % 20, '\0') + (numbers[i] < 20 ? "" : to_text(numbers[i]));
     });
   }
-  const Tensor keys = convert(Tensor::vector<int64_t>(DType::kInt64, numbers), type.dtype);
+  Tensor keys = convert(Tensor::vector<int64_t>(DType::kInt64, numbers), type.dtype);
   if (type.shape.empty()) return keys;
   return stack(std::vector{filled(type.dtype, {count}, 7), keys}, 1);
 }
@@ -155,7 +155,7 @@ TEST_CASE("updates wait for those that share a key, lose to other writes, and ho
         "INVALID_ARGUMENT: the key 9 at [2] repeats the one at [0]; an update takes each key once");
 
   table.insert(int64s({2, 8, 9}), std::vector{counting({3}, 20)});
-  CHECK(contents() == "int64 [1,2,9] int32 [10,20,22]");
+  CHECK(contents() == "int64 [1,2,8,9] int32 [10,20,21,22]");
   CHECK(show(table.write_update(first.ticket, std::vector{counting({3}, 30)})) == "uint32 [1]");
   table.end_update(first.ticket);
   CHECK(contents() == "int64 [9,1,3] int32 [22,30,32]");

@@ -66,4 +66,8 @@ table.insert(["a"], { h: zeros([2, 1]) });
 using manager = new ChainingStateManager({ startState: { sum: tensor(0) } });
 const ran = await manager.run({ times: [[0]] }, () => ({ states: { sum: [[1]] }, loss: 1 }));
 typeOf([ran.loss, ran.endState.sum] as const).is<readonly [number, Tensor<"float32">]>(true);
+new Blob([table.save()]);
+typeOf(new LookupTable({ keyDtype: "int32", defaults: [0, 0n] }).lookup(1)).is<
+  [Tensor<"float32">, Tensor<"int64">]
+>(true);
 typeOf(readSafetensors(table.save()).tensors).is<Record<string, Tensor>>(true);

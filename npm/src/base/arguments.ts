@@ -1,6 +1,6 @@
 import { fail, invalid } from "./error.js";
 import { MAX_SIZE } from "./limits.js";
-import { describe, isArray } from "./objects.js";
+import { describe, isArray, isPlainObject } from "./objects.js";
 
 export function expected(name: string, what: string, value: unknown): never {
   invalid(`${name} must be ${what}, got ${describe(value)}`);
@@ -21,6 +21,22 @@ export function checkOptions<T extends object>(
       invalid(`${name} has the unknown key ${describe(key)}; it takes ${known.join(", ")}`);
     }
   }
+}
+
+/** What a callback gave: an object that has `key`. */
+export function checkResult(
+  value: unknown,
+  key: string,
+  name: string,
+  form: string,
+): Record<string, unknown> {
+  if (!isPlainObject(value)) expected(`the result of ${name}`, form, value);
+  if (!(key in value)) {
+    invalid(
+      `the result of ${name} must be ${form}, but has the keys ${JSON.stringify(Object.keys(value))}`,
+    );
+  }
+  return value;
 }
 
 /** A count that fits the core's 32 bits. */

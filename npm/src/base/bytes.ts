@@ -2,6 +2,8 @@ import { expected } from "./arguments.js";
 import { fail, invalid } from "./error.js";
 import { tagOf } from "./objects.js";
 
+/** A Uint8Array that is not shared, spelled so that TypeScript before 5.7 reads it too. */
+export type Bytes = ReturnType<Uint8Array["slice"]>;
 export type BytesLike = ArrayBufferView | ArrayBufferLike;
 
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
@@ -19,7 +21,7 @@ export function checkBytes(value: unknown, name: string, what = "bytes"): Uint8A
   }
 }
 
-export function allocateBytes(length: number): Uint8Array {
+export function allocateBytes(length: number): Bytes {
   try {
     return new Uint8Array(length);
   } catch {

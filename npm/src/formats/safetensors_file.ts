@@ -1,6 +1,6 @@
 // The layout of a safetensors file: the length of the header in 8 bytes, the header as JSON, and
 // the bytes of the tensors end to end.
-import { allocateBytes, bytesOf } from "../base/bytes.js";
+import { allocateBytes, bytesOf, type Bytes } from "../base/bytes.js";
 import { fail } from "../base/error.js";
 import { describe, isArray, isPlainObject, setField } from "../base/objects.js";
 import { decodeText, encodeText } from "../base/text.js";
@@ -53,7 +53,7 @@ const widthOf = (dtype: NumericDType) => ARRAY_TYPES[dtype].BYTES_PER_ELEMENT;
 export function writeFile(
   tensors: readonly Outgoing[],
   metadata: Readonly<Record<string, string>> | undefined,
-): Uint8Array {
+): Bytes {
   // The widest come first, so that each tensor is aligned for readers that map the file.
   const ordered = tensors.toSorted((a, b) => widthOf(b.dtype) - widthOf(a.dtype));
   const members = metadata ? [`"${METADATA_KEY}":${JSON.stringify(metadata)}`] : [];

@@ -1,8 +1,8 @@
-import { checkFunction, checkOptions, expected } from "../base/arguments.js";
-import type { BytesLike } from "../base/bytes.js";
+import { checkFunction, checkOptions, checkResult, expected } from "../base/arguments.js";
+import type { Bytes, BytesLike } from "../base/bytes.js";
 import { inCall, inPlace, nameError } from "../base/error.js";
-import { INSPECT, isPlainObject } from "../base/objects.js";
-import type { MapLeaves, TensorsOf } from "../nest/types.js";
+import { INSPECT, isPlainObject, isThenable } from "../base/objects.js";
+import type { MapLeaves, StoredAs } from "../nest/types.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
@@ -58,11 +58,12 @@ function checkChainingOptions(options: ChainingOptions) {
  * Carries a model's state between windows of one long time series, which may come in any order.
  * Dispose of it when done.
  */
-export class ChainingStateManager<State = unknown> extends Handle {
+export class ChainingStateManager<const State = unknown> extends Handle {
   readonly #spec: TableSpec;
   readonly #interval: bigint;
   readonly #startTime: bigint;
-  #lastRun: Promise<unknown> = Promise.resolve();
+  /** Settles when the last run that was asked for has ended. */
+  #lastRun: Promise<unknown> | undefined;
 
   constructor(options: ChainingOptions<State>) {
     const checked = inCall("ChainingStateManager", () => checkChainingOptions(options));
@@ -101,27 +102,26 @@ export class ChainingStateManager<State = unknown> extends Handle {
    */
   async run<Features extends WindowFeatures, Result extends ModelResult<State>>(
     features: Features,
-    model: (features: Features, state: TensorsOf<State>) => Result | PromiseLike<Result>,
+    model: (features: Features, state: StoredAs<State>) => Result | PromiseLike<Result>,
     options: { startState?: MapLeaves<State, TensorInput> } = {},
-  ): Promise<Omit<Result, "states"> & { endState: TensorsOf<State> }> {
+  ): Promise<Omit<Result, "states"> & { endState: StoredAs<State> }> {
     try {
       checkOptions(options, ["startState"]);
       checkFunction(model, "model");
       if (!isPlainObject(features)) expected("features", "{ times, values }", features);
       const { dtype, shape, data } = toIntegers(features.times, "times");
       const times = new Tensor(dtype, shape, data.slice());
-      runCore(new Request().tensor(times), (core) => core.checkTimes());
       const { startState } = options;
       const given = startState === undefined ? undefined : valuesOf(this.#spec, startState);
+      const request = new Request().tensor(times);
+      request.optional(given, (leaves) => request.tensors(leaves));
+      runCore(request, () => this.native.checkWindow());
 
       const runOnce = async () => {
-        const state = this.#pack(given ?? this.#startStates(times));
-        return this.#endWindow(times, await model(features, state), !given);
+        const result: unknown = model(features, this.#pack(given ?? this.#startStates(times)));
+        return this.#endWindow(times, isThenable(result) ? await result : result, !given);
       };
-      if (given) return (await runOnce()) as never;
-      const run = this.#lastRun.then(runOnce);
-      this.#lastRun = run.then(ignore, ignore);
-      return (await run) as never;
+      return (await (given ? runOnce() : this.#inTurn(runOnce))) as never;
     } catch (error) {
       throw nameError("ChainingStateManager.run", error);
     }
@@ -133,7 +133,7 @@ export class ChainingStateManager<State = unknown> extends Handle {
   }
 
   /** The number of each such chunk, and the state that windows enter it with. */
-  export(): { keys: Tensor<"int64">; values: TensorsOf<State> } {
+  export(): { keys: Tensor<"int64">; values: StoredAs<State> } {
     return inCall("ChainingStateManager.export", () => {
       const { keys, values } = readEntries(this.native, BATCH_FIRST);
       return { keys: keys as Tensor<"int64">, values: this.#pack(values) };
@@ -141,7 +141,7 @@ export class ChainingStateManager<State = unknown> extends Handle {
   }
 
   /** The options and the states, as a safetensors file. */
-  save(): Uint8Array {
+  save(): Bytes {
     return inCall("ChainingStateManager.save", () =>
       saveSnapshot("ChainingStateManager", this.native, this.#spec, {
         stateSavingInterval: String(this.#interval),
@@ -160,8 +160,22 @@ export class ChainingStateManager<State = unknown> extends Handle {
     return this.toString();
   }
 
-  #pack(leaves: Tensor[]): TensorsOf<State> {
-    return this.#spec.structure.pack(leaves) as TensorsOf<State>;
+  /** Starts at once if it can, while the caller's buffers are as they were. */
+  async #inTurn<T>(run: () => Promise<T>): Promise<T> {
+    const earlier = this.#lastRun;
+    let announce = (): void => undefined;
+    const ended = (this.#lastRun = new Promise<void>((resolve) => (announce = resolve)));
+    try {
+      if (earlier) await earlier;
+      return await run();
+    } finally {
+      if (this.#lastRun === ended) this.#lastRun = undefined;
+      announce();
+    }
+  }
+
+  #pack(leaves: Tensor[]): StoredAs<State> {
+    return this.#spec.structure.pack(leaves) as StoredAs<State>;
   }
 
   #writeChaining(request: Request): Request {
@@ -177,10 +191,7 @@ export class ChainingStateManager<State = unknown> extends Handle {
   }
 
   #endWindow(times: Tensor, result: unknown, stores: boolean) {
-    if (!isPlainObject(result) || !("states" in result)) {
-      expected("the result of model", "{ states, … }", result);
-    }
-    const { states, ...rest } = result;
+    const { states, ...rest } = checkResult(result, "states", "model", "{ states, … }");
     const request = new Request().flag(stores);
     if (stores) this.#writeChaining(request);
     const end = callCore(
@@ -191,5 +202,3 @@ export class ChainingStateManager<State = unknown> extends Handle {
     return { ...rest, endState: this.#pack(end) };
   }
 }
-
-const ignore = () => undefined;

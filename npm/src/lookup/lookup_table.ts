@@ -1,8 +1,8 @@
-import { checkFunction, checkOptions, expected } from "../base/arguments.js";
-import type { BytesLike } from "../base/bytes.js";
+import { checkFunction, checkOptions, checkResult } from "../base/arguments.js";
+import type { Bytes, BytesLike } from "../base/bytes.js";
 import { inCall, inPlace, nameError } from "../base/error.js";
-import { INSPECT, isArray, isPlainObject } from "../base/objects.js";
-import type { MapLeaves, TensorsOf } from "../nest/types.js";
+import { INSPECT, isArray, isThenable } from "../base/objects.js";
+import type { MapLeaves, StoredAs } from "../nest/types.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
@@ -37,7 +37,7 @@ interface NewState<Values, Result> {
  * A map from keys to nests of tensors, in wasm memory. Every call takes a batch of keys, in a tensor
  * of any shape. Dispose of it when done.
  */
-export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extends Handle {
+export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> extends Handle {
   /** @internal */
   readonly spec: TableSpec;
   /** For each update that has not ended, by its ticket, a promise that it has. */
@@ -79,7 +79,7 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   lookup(
     keys: TensorInput,
     options: { out?: MapLeaves<Values, TensorLike | null> } = {},
-  ): TensorsOf<Values> {
+  ): StoredAs<Values> {
     return inCall("LookupTable.lookup", () => {
       checkOptions(options, ["out"]);
       const given = this.#keysOf(keys);
@@ -127,7 +127,7 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   }
 
   /** Every entry, as `insert` takes them. With `maxEntries`, the least recently used is first. */
-  export(): { keys: Tensor<K>; values: TensorsOf<Values> } {
+  export(): { keys: Tensor<K>; values: StoredAs<Values> } {
     return inCall("LookupTable.export", () => {
       const { keys, values } = readEntries(this.native, AT_BATCH_AXIS);
       return { keys: keys as Tensor<K>, values: this.#pack(values) };
@@ -142,7 +142,7 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   async update<Result = undefined>(
     keys: TensorInput,
     fn: (
-      state: TensorsOf<Values>,
+      state: StoredAs<Values>,
     ) => NewState<Values, Result> | PromiseLike<NewState<Values, Result>>,
   ): Promise<Updated<Result>> {
     let end: (() => void) | undefined;
@@ -156,7 +156,12 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
         () => this.native.readUpdate(begun.ticket),
         (reply) => reply.tensors(),
       );
-      return this.#writeUpdate(begun.ticket, await fn(this.#pack(state))) as Updated<Result>;
+      // A needless await would let another call's `fn` overwrite a buffer that the two share.
+      const given: unknown = fn(this.#pack(state));
+      return this.#writeUpdate(
+        begun.ticket,
+        isThenable(given) ? await given : given,
+      ) as Updated<Result>;
     } catch (error) {
       throw nameError("LookupTable.update", error);
     } finally {
@@ -165,7 +170,7 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
   }
 
   /** The options and the entries, as a safetensors file. An update that has not ended is not in it. */
-  save(): Uint8Array {
+  save(): Bytes {
     return inCall("LookupTable.save", () => saveSnapshot("LookupTable", this.native, this.spec));
   }
 
@@ -191,8 +196,8 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
     return inPlace("keys", () => toTensor(given, dtype));
   }
 
-  #pack(leaves: Tensor[]): TensorsOf<Values> {
-    return this.spec.structure.pack(leaves) as TensorsOf<Values>;
+  #pack(leaves: Tensor[]): StoredAs<Values> {
+    return this.spec.structure.pack(leaves) as StoredAs<Values>;
   }
 
   // Before the lookup, which counts as a use.
@@ -226,10 +231,8 @@ export class LookupTable<Values = unknown, K extends KeyDType = KeyDType> extend
     return { ticket, awaited, end };
   }
 
-  #writeUpdate(ticket: number, given: unknown): Updated<unknown> {
-    if (!isPlainObject(given) || !("state" in given)) {
-      expected("the result of fn", "{ state, result }", given);
-    }
+  #writeUpdate(ticket: number, result: unknown): Updated<unknown> {
+    const given = checkResult(result, "state", "fn", "{ state, result }");
     checkOptions(given, ["state", "result"], "the result of fn");
     const conflicts = callCore(
       new Request().tensors(valuesOf(this.spec, given.state)),

@@ -1,11 +1,11 @@
 import { checkChoice, checkOptions, checkSize, expected } from "../base/arguments.js";
-import { inPlace } from "../base/error.js";
+import { inPlace, invalid } from "../base/error.js";
 import { Structure } from "../nest/structure.js";
 import type { MapLeaves } from "../nest/types.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 import { dtypeIndex } from "../tensor/dtype.js";
-import { toTensor, type TensorInput } from "../tensor/input.js";
+import { isTensorLike, toTensor, type TensorInput } from "../tensor/input.js";
 import { checkShape } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
 import type { LookupTable as NativeTable } from "../wasm/single-node.js";
@@ -40,6 +40,8 @@ export interface TableSpec {
   structure: Structure;
   defaults: Tensor[];
   batchAxes: number[];
+  /** The leaves whose default was a plain number, and so are float32 without anyone naming it. */
+  untyped: number[];
   emptyKey: Tensor | undefined;
   deletedKey: Tensor | undefined;
   maxEntries: number | undefined;
@@ -70,8 +72,11 @@ export function checkTableOptions(options: LookupTableOptions, name: string): Ta
     keyDtype,
     keyShape: checkShape(keyShape, "keyShape"),
     structure,
-    defaults: structure.tensorsOf(options.defaults).map(copyOf),
+    defaults: inPlace("defaults", () => structure.tensorsOf(options.defaults).map(copyOf)),
     batchAxes: structure.sizesOf(options.batchAxis ?? 0, "batchAxis"),
+    untyped: structure
+      .partsOf(options.defaults)
+      .flatMap((part, i) => (typeof part === "number" ? i : [])),
     emptyKey,
     deletedKey,
     maxEntries: maxEntries === undefined ? maxEntries : checkSize(maxEntries, "maxEntries", 1),
@@ -92,6 +97,14 @@ export function createTable(spec: TableSpec, capacity: unknown = 0): NativeTable
 }
 
 /** Plain values take the dtypes of the defaults. */
-export function valuesOf({ structure, defaults }: TableSpec, values: unknown): Tensor[] {
-  return structure.map(values, (part, i) => toTensor(part, defaults[i]!.dtype));
+export function valuesOf({ structure, defaults, untyped }: TableSpec, values: unknown): Tensor[] {
+  return structure.map(values, (part, i) => {
+    const { dtype } = defaults[i]!;
+    if (!untyped.includes(i) || isTensorLike(part)) return toTensor(part, dtype);
+    // Inference refuses an integer that float32 would change.
+    const inferred = toTensor(part);
+    if (inferred.dtype === dtype) return inferred;
+    if (inferred.dtype === "float64") return toTensor(part, dtype);
+    invalid(`these are ${inferred.dtype}, but a plain number as the default makes a leaf float32`);
+  });
 }

@@ -1,5 +1,5 @@
 // A table as a safetensors file. docs/lookup.md has the format.
-import { checkBytes } from "../base/bytes.js";
+import { checkBytes, type Bytes } from "../base/bytes.js";
 import { fail, invalid, TensorNestError } from "../base/error.js";
 import { describe } from "../base/objects.js";
 import { encodeText } from "../base/text.js";
@@ -36,6 +36,8 @@ interface SavedOptions {
   keyShape: number[];
   dtypes: DType[];
   batchAxes: number[];
+  /** The leaves whose default was a plain number. */
+  untyped: number[];
   reserved: ("emptyKey" | "deletedKey")[];
   maxEntries?: number | undefined;
 }
@@ -74,8 +76,8 @@ export function saveSnapshot(
   table: NativeTable,
   spec: TableSpec,
   extra: Record<string, string> = {},
-): Uint8Array {
-  const { keyDtype, keyShape, structure, defaults, batchAxes, maxEntries } = spec;
+): Bytes {
+  const { keyDtype, keyShape, structure, defaults, batchAxes, untyped, maxEntries } = spec;
   const size = table.size();
   const keys = new ColumnWriter("keys", keyDtype, [size, ...keyShape]);
   const values = leafNames(structure, "values").map(
@@ -99,7 +101,15 @@ export function saveSnapshot(
     ...reserved.map((name) => whole(name, spec[name]!)),
   ];
   const dtypes = defaults.map(({ dtype }) => dtype);
-  const options: SavedOptions = { keyDtype, keyShape, dtypes, batchAxes, reserved, maxEntries };
+  const options: SavedOptions = {
+    keyDtype,
+    keyShape,
+    dtypes,
+    batchAxes,
+    untyped,
+    reserved,
+    maxEntries,
+  };
   const file = writeFile(
     columns.flatMap((column) => column.finish()),
     {
@@ -144,7 +154,9 @@ function readOptions(stored: ReadonlyMap<string, Stored>, metadata: Record<strin
   const options: LookupTableOptions = {
     keyDtype,
     keyShape,
-    defaults: structure.pack(defaults),
+    defaults: structure.pack(
+      defaults.map((leaf, i) => (saved.untyped.includes(i) ? leaf.toArray() : leaf)),
+    ),
     batchAxis: structure.pack(saved.batchAxes) as number,
     capacity: keys.rowCount,
     maxEntries,

@@ -41,3 +41,18 @@ export type LeafOf<S> = S extends KnownLeaf
     : S extends object
       ? { [K in keyof S]: LeafOf<S[K]> }[keyof S]
       : S;
+
+/** `TensorsOf`, for a nest whose plain values take their default dtypes. */
+export type StoredAs<S> = S extends number
+  ? Tensor<"float32">
+  : S extends bigint
+    ? Tensor<"int64">
+    : S extends boolean
+      ? Tensor<"bool">
+      : S extends string
+        ? Tensor<"string">
+        : S extends KnownLeaf
+          ? TensorsOf<S>
+          : S extends object
+            ? { -readonly [K in keyof S]: StoredAs<S[K]> }
+            : Tensor;

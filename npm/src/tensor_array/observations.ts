@@ -1,12 +1,12 @@
 import { checkInteger, checkOptions, expected } from "../base/arguments.js";
 import { inCall } from "../base/error.js";
-import { INSPECT } from "../base/objects.js";
+import { INSPECT, isArray } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
 import type { TensorsOf } from "../nest/types.js";
 import { callCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
-import { toIntegers, type TensorInput } from "../tensor/input.js";
+import { toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { Observations as NativeObservations } from "../wasm/single-node.js";
 
@@ -69,6 +69,10 @@ export class Observations<S = unknown> extends Handle {
   }
 }
 
+function isPlainMask(value: unknown): boolean {
+  return isArray(value) && value.flat().some((item) => typeof item === "boolean");
+}
+
 function create(observations: unknown, seqLengths: unknown, options: { timeAxis?: number }) {
   checkOptions(options, ["timeAxis"]);
   const { timeAxis = 0 } = options;
@@ -76,7 +80,9 @@ function create(observations: unknown, seqLengths: unknown, options: { timeAxis?
   const structure = new Structure(observations, "observations");
   const request = structure.write(new Request(), structure.tensorsOf(observations));
   return callCore(
-    request.tensor(toIntegers(seqLengths, "seqLengths")),
+    request.tensor(
+      toIntegers(isPlainMask(seqLengths) ? toTensor(seqLengths) : seqLengths, "seqLengths"),
+    ),
     (core) => core.createObservations(timeAxis),
     (reply, native) => ({
       native,

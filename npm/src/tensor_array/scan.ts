@@ -1,6 +1,6 @@
-import { checkFunction, checkOptions, expected } from "../base/arguments.js";
+import { checkFunction, checkOptions, checkResult, expected } from "../base/arguments.js";
 import { inCall, inPlace, invalid, nameError } from "../base/error.js";
-import { isPlainObject } from "../base/objects.js";
+import { isThenable } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
 import type { MapLeaves, TensorsOf } from "../nest/types.js";
 import { callCore } from "../runtime/call.js";
@@ -39,6 +39,7 @@ class Loop extends Handle {
   state: unknown;
   readonly #stateStructure: Structure;
   readonly #stateDTypes: DType[];
+  #hasOutput: boolean | undefined;
   #output: { structure: Structure; dtypes: DType[] } | undefined;
 
   constructor(step: unknown, initial: unknown, observations: Observations, options: ScanOptions) {
@@ -65,17 +66,18 @@ class Loop extends Handle {
     return this.nativeOrFail("scan") as NativeScan;
   }
 
-  advance(t: number, result: unknown): void {
+  advance(t: number, given: unknown): void {
     inPlace(`step ${t}`, () => {
-      if (result instanceof Promise) invalid("step returned a promise; use scanAsync");
-      if (!isPlainObject(result) || !("state" in result)) {
-        expected("the result of step", "{ output, state }", result);
-      }
+      if (isThenable(given)) invalid("step returned a promise; use scanAsync");
+      const result = checkResult(given, "state", "step", "{ output, state }");
       checkOptions(result, ["output", "state"], "the result of step");
       const request = new Request().tensors(
         this.#stateStructure.tensorsOf(result.state, this.#stateDTypes),
       );
       const output = result.output ?? NO_OUTPUT;
+      this.#hasOutput ??= output !== NO_OUTPUT;
+      if (this.#hasOutput !== (output !== NO_OUTPUT))
+        invalid("every step gives an output, or none does");
       const structure = this.#output?.structure ?? new Structure(output, "output");
       const outputs = structure.tensorsOf(output, this.#output?.dtypes);
       this.#output ??= { structure, dtypes: outputs.map(({ dtype }) => dtype) };

@@ -1,6 +1,6 @@
 import { checkInteger, checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inCall, inPlace, nameError } from "../base/error.js";
-import { INSPECT } from "../base/objects.js";
+import { INSPECT, isArray } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
 import type { KnownLeaf, TensorsOf } from "../nest/types.js";
 import { callCore, runCore, throwCoreError } from "../runtime/call.js";
@@ -121,7 +121,9 @@ export class TensorArray<D extends DType = DType> extends Handle {
   /** Writes row k of `values` to slot `indices[k]`. */
   scatter(indices: TensorInput, values: TensorInput): this {
     return inCall("TensorArray.scatter", () => {
-      const request = new Request().tensor(toIntegers(indices, "indices"));
+      const slots = toIntegers(indices, "indices");
+      if (slots.size === 0 && this.#isNothing(values)) return this;
+      const request = new Request().tensor(slots);
       return this.#store(request, this.#toTensor(values), (native) => native.scatter());
     });
   }
@@ -129,7 +131,9 @@ export class TensorArray<D extends DType = DType> extends Handle {
   /** Writes row k of `values` to slot k. */
   unstack(values: TensorInput): this {
     return inCall("TensorArray.unstack", () =>
-      this.#store(new Request(), this.#toTensor(values), (native) => native.unstack()),
+      this.#isNothing(values)
+        ? this
+        : this.#store(new Request(), this.#toTensor(values), (native) => native.unstack()),
     );
   }
 
@@ -185,6 +189,11 @@ export class TensorArray<D extends DType = DType> extends Handle {
 
   get #native(): NativeArray {
     return this.nativeOrFail("TensorArray") as NativeArray;
+  }
+
+  /** An empty JS array has no rows, and says nothing of their shape. */
+  #isNothing(values: unknown): boolean {
+    return isArray(values) && values.length === 0 && !this.disposed;
   }
 
   /** Plain values take the array's dtype. The core refuses a tensor of another. */
