@@ -14,6 +14,7 @@ std::unique_ptr<json::Reader> open() {
   return std::make_unique<json::Reader>(json::Options{
       .schema = read_schema(in),
       .paths = in.optional([](Request& paths) { return paths.list(read_path_query); }),
+      .outlines = in.optional([](Request& paths) { return paths.list(read_path); }),
       .root = in.optional(read_path_query),
       .skip_errors = in.flag(),
       .from_objects = in.flag()});

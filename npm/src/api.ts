@@ -3,6 +3,9 @@
 export { TensorNestError, type ErrorCode } from "./base/error.js";
 export { Dataset, type Index } from "./dataset/dataset.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
+export type { MapOptions, MapPrensorOptions, MapRaggedOptions } from "./expression/callbacks.js";
+export { calculateAll, Expression, type CalculateOptions } from "./expression/expression.js";
+export { field, literal, type Formula, type Operand } from "./expression/formula.js";
 export type { ByteStream, JSONOptions, JSONStreamOptions, Progress } from "./formats/json.js";
 export * as nest from "./nest/nest.js";
 export type { LeafOf, MapLeaves, StoredAs, TensorsOf } from "./nest/types.js";

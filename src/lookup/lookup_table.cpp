@@ -62,10 +62,12 @@ Keys LookupTable::accept(const Tensor& given) const {
   return keys;
 }
 
-LookupTable::Values LookupTable::lookup(const Tensor& keys) { return read(accept(keys)); }
+LookupTable::Values LookupTable::lookup(const Tensor& keys, Batching batching) {
+  return read(accept(keys), batching);
+}
 
-LookupTable::Values LookupTable::read(const Keys& keys) {
-  ValueReader reader(layout_, map_, keys.shape(), Batching::kAtBatchAxis);
+LookupTable::Values LookupTable::read(const Keys& keys, Batching batching) {
+  ValueReader reader(layout_, map_, keys.shape(), batching);
   Buffer<uint32_t> rows(keys.size());
   in_stretches(rows, layout_.bytes(), [&](size_t first, std::span<uint32_t> some) {
     map_.find(keys, first, some);

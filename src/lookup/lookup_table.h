@@ -44,7 +44,7 @@ class LookupTable {
   uint32_t size() const noexcept { return map_.size(); }
   const ValueLayout& layout() const noexcept { return layout_; }
 
-  Values lookup(const Tensor& keys);
+  Values lookup(const Tensor& keys, Batching batching = Batching::kAtBatchAxis);
   // Unlike lookup, this does not count as a use.
   Tensor has(const Tensor& keys) const;
   // The last of a repeated key wins.
@@ -66,7 +66,7 @@ class LookupTable {
 
  private:
   Keys accept(const Tensor& given) const;
-  Values read(const Keys& keys);
+  Values read(const Keys& keys, Batching batching = Batching::kAtBatchAxis);
   // Like KeyMap's, and counts as a use.
   Buffer<uint32_t> claim(const Keys& keys);
   void erase(uint32_t row) noexcept;

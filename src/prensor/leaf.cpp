@@ -50,23 +50,8 @@ Leaf take_records(const Leaf& leaf, std::span<const uint32_t> records) {
   std::vector<Leaf::Step> steps;
   Buffer<uint32_t> taken = Buffer<uint32_t>::copy_of(records);
   for (const auto& [partition, role, known_length] : leaf.steps) {
-    if (partition.is_identity()) {
-      steps.push_back({Partition::identity(checked_size(taken.size())), role, known_length});
-      continue;
-    }
-    Buffer<uint32_t> offsets(taken.size() + 1);
-    Buffer<uint32_t> elements;
-    offsets[0] = 0;
-    for (size_t i = 0; i < taken.size(); ++i) {
-      const uint32_t first = partition.start(taken[i]);
-      const uint32_t count = partition.start(taken[i] + 1) - first;
-      uint32_t* const out = elements.reserve_more(count);
-      for (uint32_t j = 0; j < count; ++j) out[j] = first + j;
-      elements.advance(count);
-      offsets[i + 1] = static_cast<uint32_t>(elements.size());
-    }
-    steps.push_back({Partition::from_offsets(std::move(offsets)), role, known_length});
-    taken = std::move(elements);
+    steps.push_back({partition.take(taken), role, known_length});
+    if (!partition.is_identity()) taken = partition.elements_of(taken, steps.back().partition);
   }
   return {.name = leaf.name,
           .record_count = checked_size(records.size()),

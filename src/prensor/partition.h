@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "base/buffer.h"
@@ -27,6 +28,8 @@ class Partition {
   static Partition from_parents(std::span<const uint32_t> parents, uint32_t parent_count);
   // The same for strictly increasing `parents`, which allows a smaller encoding.
   static Partition from_present(std::span<const uint32_t> parents, uint32_t parent_count);
+  // A parent owns one element where its byte is not 0.
+  static Partition from_mask(std::span<const char> mask);
 
   uint32_t parent_count() const noexcept { return parent_count_; }
   uint32_t size() const noexcept { return size_; }
@@ -44,6 +47,10 @@ class Partition {
     return static_cast<uint32_t>(std::lower_bound(words_, words_ + size_, parent) - words_);
   }
 
+  uint32_t length(uint32_t parent) const noexcept { return start(parent + 1) - start(parent); }
+  // The first parent that owns another number of elements in `other`, which has as many parents.
+  std::optional<uint32_t> first_difference(const Partition& other) const noexcept;
+
   uint32_t parent_of(uint32_t element) const noexcept;
   // Writes each element's owner plus `base`.
   void write_parents(uint32_t base, uint32_t* out) const noexcept;
@@ -51,6 +58,10 @@ class Partition {
 
   // Maps this partition's parents to the elements of `inner`, whose parents are these elements.
   Partition then(const Partition& inner) const;
+  // The partition of the given parents, in that order. Each is in range.
+  Partition take(std::span<const uint32_t> parents) const;
+  // The elements of those parents. `taken` is take(parents).
+  Buffer<uint32_t> elements_of(std::span<const uint32_t> parents, const Partition& taken) const;
 
  private:
   enum class Encoding : uint8_t {

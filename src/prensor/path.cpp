@@ -1,5 +1,7 @@
 #include "prensor/path.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -13,6 +15,10 @@ std::string path_to_text(std::span<const std::string> path) {
     text += is_plain ? step : quote(step);
   }
   return text;
+}
+
+size_t shared_steps(const Path& a, const Path& b) noexcept {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
 }
 
 void fail_unknown_path(const Path& path, std::span<const std::string> known,

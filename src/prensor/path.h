@@ -20,6 +20,9 @@ struct PathQuery {
 // Dotted text that the API's Path.parse reads back: a step that would not is quoted.
 std::string path_to_text(std::span<const std::string> path);
 
+// How many steps the two have in common at their start.
+size_t shared_steps(const Path& a, const Path& b) noexcept;
+
 // Throws for a path that names nothing, listing those of `known` that are nearest to it.
 [[noreturn]] void fail_unknown_path(const Path& path, std::span<const std::string> known,
                                     const std::string& advice = "");

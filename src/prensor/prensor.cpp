@@ -39,11 +39,10 @@ Fields::Fields(std::vector<Entry> entries)
   std::ranges::sort(by_name_, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
 }
 
-const Column* Fields::find(std::string_view name) const noexcept {
+ColumnPtr Fields::share(std::string_view name) const noexcept {
   const auto name_of = [&](uint32_t i) { return std::string_view(entries_[i].name); };
   const auto found = std::ranges::lower_bound(by_name_, name, {}, name_of);
-  return found != by_name_.end() && name_of(*found) == name ? entries_[*found].column.get()
-                                                            : nullptr;
+  return found != by_name_.end() && name_of(*found) == name ? entries_[*found].column : nullptr;
 }
 
 Schema Prensor::schema() const { return schema_of(fields_); }

@@ -30,7 +30,9 @@ class Fields {
   explicit Fields(std::vector<Entry> entries);
 
   const std::vector<Entry>& entries() const noexcept { return entries_; }
-  const Column* find(std::string_view name) const noexcept;
+  // Both give null for a name that is not there.
+  const Column* find(std::string_view name) const noexcept { return share(name).get(); }
+  ColumnPtr share(std::string_view name) const noexcept;
 
  private:
   std::vector<Entry> entries_;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <type_traits>
 
-#include "tensor/convert.h"
 #include "tensor/rearrange.h"
 
 namespace tensornest {
@@ -26,95 +25,132 @@ Shape broadcast_shape(const Tensor& a, const Tensor& b) {
   return shape;
 }
 
-// False if the result does not fit.
+// False if the result does not fit. Sums and differences use no branch, so that they vectorise.
 template <Operator kOp, class T>
 bool apply(T a, T b, T& result) noexcept {
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (kOp == Operator::kMin || kOp == Operator::kMax) {
+    result = kOp == Operator::kMin ? std::min(a, b) : std::max(a, b);
+    if constexpr (std::is_floating_point_v<T>) result = std::isnan(b) ? b : result;
+    return true;
+  } else if constexpr (std::is_floating_point_v<T>) {
     if constexpr (kOp == Operator::kAdd) result = a + b;
     if constexpr (kOp == Operator::kSubtract) result = a - b;
     if constexpr (kOp == Operator::kMultiply) result = a * b;
     if constexpr (kOp == Operator::kDivide) result = a / b;
     return true;
   } else if constexpr (kOp == Operator::kAdd) {
-    return !__builtin_add_overflow(a, b, &result);
+    result = static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+    return std::is_signed_v<T> ? static_cast<int64_t>((a ^ result) & (b ^ result)) >= 0
+                               : result >= a;
   } else if constexpr (kOp == Operator::kSubtract) {
-    return !__builtin_sub_overflow(a, b, &result);
+    result = static_cast<T>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+    return std::is_signed_v<T> ? static_cast<int64_t>((a ^ b) & (a ^ result)) >= 0 : a >= b;
   } else {
-    return !__builtin_mul_overflow(a, b, &result);
-  }
-}
-
-// Returns the number of elements, or the index of the first result that does not fit.
-template <Operator kOp, class T>
-size_t apply_all(const T* a, const T* b, std::span<T> results) noexcept {
-  size_t i = 0;
-  while (i < results.size() && apply<kOp>(a[i], b[i], results[i])) ++i;
-  return i;
-}
-
-// For operands of one shape, in a dtype that C++ calculates in.
-Tensor calculate_elements(Operator op, const Tensor& a, const Tensor& b) {
-  Tensor result(a.dtype(), a.shape());
-  const size_t done = visit_dtype(a.dtype(), [&]<class T>(T) -> size_t {
-    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
-      auto* kernel = apply_all<Operator::kAdd, T>;
-      if (op == Operator::kSubtract) kernel = apply_all<Operator::kSubtract, T>;
-      if (op == Operator::kMultiply) kernel = apply_all<Operator::kMultiply, T>;
-      if constexpr (std::is_floating_point_v<T>) {
-        if (op == Operator::kDivide) kernel = apply_all<Operator::kDivide, T>;
-      }
-      return kernel(a.values<T>().data(), b.values<T>().data(), result.mutable_values<T>());
+    // In wasm the checked product is a library call.
+    using Half = std::conditional_t<std::is_signed_v<T>, int32_t, uint32_t>;
+    if (a != static_cast<Half>(a) || b != static_cast<Half>(b)) {
+      return !__builtin_mul_overflow(a, b, &result);
     }
-    return 0;
-  });
-  if (done < result.size()) {
-    fail(Code::kInvalidArgument, "{} {} {}{} does not fit {}", element_to_text(a, done),
-         std::string_view("+-*").substr(static_cast<size_t>(op), 1), element_to_text(b, done),
-         place_to_text(done, a.shape()), a.dtype());
+    result = a * b;
+    return true;
   }
-  return result;
 }
 
-template <class To, class Function>
-Tensor map_doubles(const Tensor& tensor, DType dtype, Function function) {
-  const Tensor doubles = convert(tensor, DType::kFloat64);
-  Tensor result(dtype, tensor.shape());
-  std::ranges::transform(doubles.values<double>(), result.mutable_values<To>().begin(), function);
-  return result;
+template <Operator kOp, class T>
+Tensor combine_as(const Tensor& a, const Tensor& b, DType dtype, Misfit misfit) {
+  return map_pairs<T, T, T>(a, b, dtype, misfit,
+                            [](T x, T y, T& result) { return apply<kOp>(x, y, result); });
+}
+
+template <class T>
+auto combiner(Operator op) {
+  if (op == Operator::kMin) return combine_as<Operator::kMin, T>;
+  if constexpr (sizeof(T) > 1) {
+    if (op == Operator::kAdd) return combine_as<Operator::kAdd, T>;
+    if (op == Operator::kSubtract) return combine_as<Operator::kSubtract, T>;
+    if (op == Operator::kMultiply) return combine_as<Operator::kMultiply, T>;
+  }
+  if constexpr (std::is_floating_point_v<T>) {
+    if (op == Operator::kDivide) return combine_as<Operator::kDivide, T>;
+  }
+  return combine_as<Operator::kMax, T>;
 }
 
 }  // namespace
 
+Tensor combine(Operator op, const Tensor& a, const Tensor& b, DType dtype, Misfit misfit) {
+  if (dtype == DType::kBool) return combiner<uint8_t>(op)(a, b, dtype, misfit);
+  if (dtype == DType::kFloat32) return combiner<float>(op)(a, b, dtype, misfit);
+  // A double has so many more digits than a float16 that rounding twice does no harm.
+  return visit_wide(dtype, [&]<class T>(T) { return combiner<T>(op)(a, b, dtype, misfit); });
+}
+
+std::string operation_to_text(Operator op, const Tensor& a, const Tensor& b, size_t index) {
+  return interpolate("{} {} {}", operand_to_text(a, index),
+                     std::string_view("+-*/").substr(static_cast<size_t>(op), 1),
+                     operand_to_text(b, index));
+}
+
 Tensor calculate(Operator op, const Tensor& a, const Tensor& b) {
-  const DType dtype = a.dtype();
+  DType dtype = a.dtype();
   if (dtype != b.dtype()) {
     fail(Code::kInvalidArgument, "the dtypes {} and {} differ; cast one of them", dtype, b.dtype());
   }
   if (!is_integer(dtype) && !is_float(dtype)) {
     fail(Code::kInvalidArgument, "arithmetic needs integers or floats, not {}", dtype);
   }
+  if (is_integer(dtype) && op == Operator::kDivide) dtype = DType::kFloat64;
   const Shape shape = broadcast_shape(a, b);
-  // A double has so many more digits than a float16 that rounding twice does no harm.
-  const bool needs_doubles =
-      dtype == DType::kFloat16 || (is_integer(dtype) && op == Operator::kDivide);
-  const auto operand = [&](const Tensor& tensor) {
-    return broadcast_to(needs_doubles ? convert(tensor, DType::kFloat64) : tensor, shape);
-  };
-  const Tensor result = calculate_elements(op, operand(a), operand(b));
-  return dtype == DType::kFloat16 ? convert(result, dtype) : result;
+  const Tensor x = a.shape().empty() ? a : broadcast_to(a, shape);
+  const Tensor y = b.shape().empty() ? b : broadcast_to(b, shape);
+  return combine(op, x, y, dtype, [&](size_t index) {
+    fail(Code::kInvalidArgument, "{}{} does not fit {}", operation_to_text(op, x, y, index),
+         place_to_text(index, shape), dtype);
+  });
 }
 
-Tensor cast(const Tensor& tensor, DType dtype) {
+Tensor negate(const Tensor& tensor, Misfit misfit) {
+  const DType dtype = tensor.dtype();
+  if (is_float(dtype)) return map_each<double>(tensor, dtype, misfit, [](double x) { return -x; });
+  return combine(Operator::kSubtract, Tensor::zeros(dtype, {}), tensor, dtype, misfit);
+}
+
+Tensor absolute(const Tensor& tensor, Misfit misfit) {
+  const DType dtype = tensor.dtype();
+  if (is_float(dtype)) {
+    return map_each<double>(tensor, dtype, misfit, [](double x) { return std::abs(x); });
+  }
+  if (!is_signed_integer(dtype)) return tensor;
+  return map_each<int64_t>(tensor, dtype, misfit, [](int64_t x) {
+    return x < 0 ? 0 - static_cast<uint64_t>(x) : static_cast<uint64_t>(x);
+  });
+}
+
+Tensor log_one_plus(const Tensor& tensor, DType dtype) {
+  return map_each<double>(tensor, dtype, kAlwaysFits, [](double x) { return std::log1p(x); });
+}
+
+Tensor cast(const Tensor& tensor, DType dtype, Misfit misfit) {
   if (dtype == tensor.dtype()) return tensor;
   if (is_text(dtype) || is_text(tensor.dtype())) {
     fail(Code::kInvalidArgument, "{} does not convert to {}", tensor.dtype(), dtype);
   }
   if (dtype == DType::kBool) {
-    return map_doubles<bool>(tensor, dtype, [](double value) { return value != 0; });
+    return map_each<double>(tensor, dtype, misfit, [](double x) -> uint8_t { return x != 0; });
   }
-  if (!is_float(tensor.dtype()) || is_float(dtype)) return convert(tensor, dtype);
-  const auto whole = [](double value) { return std::trunc(value); };
-  return convert(map_doubles<double>(tensor, DType::kFloat64, whole), dtype);
+  if (is_float(tensor.dtype()) && !is_float(dtype)) {
+    return map_each<double>(tensor, dtype, misfit, [](double x) { return std::trunc(x); });
+  }
+  return visit_wide(tensor.dtype(), [&]<class T>(T) {
+    return map_each<T>(tensor, dtype, misfit, [](T x) { return x; });
+  });
+}
+
+Tensor cast(const Tensor& tensor, DType dtype) {
+  return cast(tensor, dtype, [&](size_t index) {
+    fail(Code::kInvalidArgument, "{}{} does not fit {}", element_to_text(tensor, index),
+         place_to_text(index, tensor.shape()), dtype);
+  });
 }
 
 }  // namespace tensornest

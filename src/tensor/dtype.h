@@ -30,6 +30,9 @@ enum class DType : uint8_t {
 };
 
 constexpr bool is_integer(DType dtype) { return dtype >= DType::kInt8 && dtype <= DType::kUint64; }
+constexpr bool is_signed_integer(DType dtype) {
+  return dtype >= DType::kInt8 && dtype <= DType::kInt64;
+}
 constexpr bool is_float(DType dtype) {
   return dtype >= DType::kFloat16 && dtype <= DType::kFloat64;
 }

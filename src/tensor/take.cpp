@@ -27,6 +27,31 @@ auto row_copier(size_t row_bytes) {
   return row_bytes == 8 ? copy_rows<8> : copy_rows<0>;
 }
 
+Tensor take_texts(const Tensor& source, std::span<const uint32_t> rows, std::string_view missing) {
+  const auto text_of = [&, bytes = source.bytes().data(),
+                        starts = source.offsets().data()](uint32_t row) {
+    return row == kNoRow ? missing
+                         : std::string_view(bytes + starts[row], starts[row + 1] - starts[row]);
+  };
+  Buffer<uint32_t> offsets(checked_add(rows.size(), 1));
+  uint64_t total = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    offsets[i] = static_cast<uint32_t>(total);
+    total += text_of(rows[i]).size();
+  }
+  offsets.back() = checked_size(total);
+  Tensor result(source.dtype(), {checked_size(rows.size())}, total);
+  std::ranges::copy(offsets, result.mutable_offsets().begin());
+  char* const target = result.mutable_bytes().data();
+  parallel_ranges(rows.size(), total + (rows.size() * uint64_t{16}), [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const std::string_view text = text_of(rows[i]);
+      copy_bytes(target + offsets[i], text.data(), text.size());
+    }
+  });
+  return result;
+}
+
 }  // namespace
 
 void fill_with(std::span<char> target, const Tensor& scalar) noexcept {
@@ -52,6 +77,7 @@ Tensor take_rows(const Tensor& source, std::span<const uint32_t> rows, const Ten
 
   if (is_text(source.dtype())) {
     const std::string_view missing = fill != nullptr ? fill->text(0) : "";
+    if (shape.size() == 1) return take_texts(source, rows, missing);
     return make_text_tensor(source.dtype(), shape, [&](size_t i) {
       const uint32_t row = rows[i / row_size];
       return row == kNoRow ? missing : source.text((row * row_size) + (i % row_size));

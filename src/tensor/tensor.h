@@ -25,6 +25,10 @@ class Tensor {
     std::ranges::copy(values, tensor.mutable_values<T>().begin());
     return tensor;
   }
+  template <class T>
+  static Tensor scalar(DType dtype, T value) {
+    return vector<T>(dtype, {&value, 1}).reshaped({});
+  }
   // Zero, false or empty text.
   static Tensor zeros(DType dtype, Shape shape);
 
@@ -54,6 +58,12 @@ class Tensor {
   bool shares_buffer(const Tensor& other) const noexcept { return storage_ == other.storage_; }
   // Shares the buffer. `shape` has as many elements as this tensor.
   Tensor reshaped(Shape shape) const;
+  // Shares the buffer. `dtype` stores its elements as this tensor's does.
+  Tensor reinterpreted(DType dtype) const {
+    Tensor view = *this;
+    view.dtype_ = dtype;
+    return view;
+  }
 
  private:
   struct Storage {

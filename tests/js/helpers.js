@@ -1,4 +1,4 @@
-import { LookupTable, Prensor, TensorNestError } from "tensornest";
+import { Expression, LookupTable, Prensor, TensorNestError } from "tensornest";
 import { expect } from "vitest";
 
 const kept = [];
@@ -48,3 +48,13 @@ export const ORDERS = [
   {},
   { id: 72, item: [{ qty: 1, tag: ["z"], gift: false }], ship: { zip: "N1" } },
 ];
+
+/** One column in short: "[0,2]" for objects, and "[0,2] : [70,72]" for a leaf. A list has a star. */
+export function columnOf(prensor, path) {
+  const { parentIndex, repeated, values } = prensor.node(path);
+  const parts = [parentIndex, values].filter(Boolean).map((part) => `[${part.toArray()}]`);
+  return (repeated ? "*" : "") + parts.join(" : ");
+}
+
+export const queryOf = (records, schema) => Expression.from(fromRecords(records, { schema }));
+export const recordsOf = (expression, options) => keep(expression.calculate(options)).toRecords();

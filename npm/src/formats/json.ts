@@ -4,7 +4,7 @@ import { MAX_SIZE } from "../base/limits.js";
 import { describe } from "../base/objects.js";
 import { checkBytes } from "../base/bytes.js";
 import { encodeText } from "../base/text.js";
-import { writePath, type PathLike } from "../prensor/path.js";
+import { checkPath, writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { heap } from "../runtime/core.js";
@@ -44,8 +44,10 @@ export interface JSONStreamOptions extends JSONOptions {
 /** @internal */
 export interface Parsed {
   native: NativePrensor;
-  warnings: string[];
+  warnings: readonly string[];
 }
+
+type Outlines = readonly (readonly string[])[];
 
 const JSON_KEYS = ["schema", "paths", "root", "onError"] as const;
 // Text is encoded a piece at a time, so that no copy of all of it is made.
@@ -57,11 +59,15 @@ export class JsonReader extends Handle {
   // The first half of a surrogate pair whose second half is in the next piece.
   #heldBack = "";
 
-  constructor(options: JSONOptions, fromObjects = false) {
+  /** With `outlines`, those fields are read without the ones below them, and no path need exist. */
+  constructor(options: JSONOptions, fromObjects = false, outlines?: Outlines) {
     const request = writeSchema(new Request(), options.schema ?? {});
     request
       .optional(options.paths, (paths) =>
         request.list(checkArray(paths, "paths"), (path) => writePath(request, path)),
+      )
+      .optional(outlines, (paths) =>
+        request.list(paths, (steps) => request.list(steps, (step) => request.string(step))),
       )
       .optional(options.root, (root) => writePath(request, root))
       .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
@@ -144,11 +150,20 @@ function encodeJsonText(text: string): Uint8Array {
   return bytes;
 }
 
+/** @internal Checks the arguments of a later `readJSON`, and returns a copy of the options. */
+export function checkJSON(input: unknown, options: JSONOptions): JSONOptions {
+  refuseFileName(input);
+  if (typeof input !== "string") bytesOf(input, "input");
+  new JsonReader(options).dispose();
+  const { root } = options;
+  return structuredClone({ ...options, ...(root !== undefined && { root: checkPath(root) }) });
+}
+
 /** @internal */
-export function readJSON(input: unknown, options: JSONOptions): Parsed {
+export function readJSON(input: unknown, options: JSONOptions, outlines?: Outlines): Parsed {
   checkOptions(options, JSON_KEYS);
   refuseFileName(input);
-  const reader = new JsonReader(options);
+  const reader = new JsonReader(options, false, outlines);
   try {
     reader.write(input, "input");
     return reader.finish();

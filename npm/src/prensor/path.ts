@@ -77,13 +77,21 @@ function checkSteps(steps: unknown): string[] {
   );
 }
 
+/** A copy of a path, which later changes to an array cannot reach. */
+export function checkPath(path: unknown): PathLike {
+  return typeof path === "string" ? path : stepsOf(path);
+}
+
+export function stepsOf(path: unknown): string[] {
+  if (typeof path === "string") return splitSteps(path) ?? [path];
+  return checkSteps(path instanceof Path ? path.steps : path);
+}
+
 /** Text that is exactly a root field's name means that field, which only the core can tell. */
 export function writePath(request: Request, path: unknown): Request {
-  const isText = typeof path === "string";
-  const steps = isText
-    ? (splitSteps(path) ?? [path])
-    : checkSteps(path instanceof Path ? path.steps : path);
+  const steps = stepsOf(path);
+  const name = typeof path === "string" && steps[0] !== path ? path : undefined;
   return request
     .list(steps, (step) => request.string(step))
-    .optional(isText && steps[0] !== path ? path : undefined, (name) => request.string(name));
+    .optional(name, (text) => request.string(text));
 }

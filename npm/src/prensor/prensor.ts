@@ -73,6 +73,21 @@ export class Prensor extends Handle {
   }
 
   /** @internal */
+  static adopt(parsed: Parsed): Prensor {
+    return new Prensor(parsed);
+  }
+
+  /** @internal */
+  checkLive(): void {
+    this.nativeOrFail("Prensor");
+  }
+
+  /** @internal */
+  get fields(): FieldList {
+    return callCore(undefined, () => this.native.schema(), readFields);
+  }
+
+  /** @internal */
   get native(): NativePrensor {
     return this.nativeOrFail("Prensor") as NativePrensor;
   }
@@ -84,7 +99,7 @@ export class Prensor extends Handle {
 
   /** Every field. Pass it to a reader to get the same dtypes and ranks from other data. */
   get schema(): Schema {
-    return inCall("Prensor.schema", () => toSchema(this.#fields()));
+    return inCall("Prensor.schema", () => toSchema(this.fields));
   }
 
   /** The lines that were skipped, and the fields that became JSON text. */
@@ -106,7 +121,7 @@ export class Prensor extends Handle {
   /** Leaves out absent fields, and gives `[]` for absent lists. */
   toRecords(): RecordObject[] {
     return inCall("Prensor.toRecords", () =>
-      buildRecords(this.native.size(), this.#fields(), (path) => this.#node(path)),
+      buildRecords(this.native.size(), this.fields, (path) => this.#node(path)),
     );
   }
 
@@ -144,7 +159,7 @@ export class Prensor extends Handle {
   /** The number of records, and the schema as a tree. */
   override toString(): string {
     if (this.disposed) return "Prensor (disposed)";
-    const lines = [...treeLines(this.#fields())];
+    const lines = [...treeLines(this.fields)];
     const hidden = lines.splice(MOST_PRINTED_FIELDS).length;
     if (hidden > 0) lines.push(`… and ${hidden} more fields`);
     return [`Prensor with ${this.size} record${this.size === 1 ? "" : "s"}`, ...lines].join("\n");
@@ -153,10 +168,6 @@ export class Prensor extends Handle {
   /** @internal */
   [INSPECT](): string {
     return this.toString();
-  }
-
-  #fields(): FieldList {
-    return callCore(undefined, () => this.native.schema(), readFields);
   }
 
   #node(path: PathLike): Node {

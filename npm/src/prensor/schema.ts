@@ -29,7 +29,7 @@ export function expandField(field: DType | FieldSchema): FieldSchema {
 export function writeSchema(request: Request, schema: Schema): Request {
   let fieldCount = 0;
 
-  function writeFields(fields: unknown, place: string, depth: number): void {
+  function writeLevel(fields: unknown, place: string, depth: number): void {
     if (!isPlainObject(fields)) expected(place, "an object of fields", fields);
     request.list(Object.entries(fields as Schema), ([name, given]) => {
       if (++fieldCount > MAX_FIELDS) {
@@ -40,11 +40,11 @@ export function writeSchema(request: Request, schema: Schema): Request {
       const listDepth = inPlace(path, () => writeField(request.string(name), field));
       const innerDepth = depth + listDepth + (field.fields ? 1 : 0);
       checkNesting(innerDepth - 1, "schema");
-      writeFields(field.fields ?? {}, path, innerDepth);
+      writeLevel(field.fields ?? {}, path, innerDepth);
     });
   }
 
-  writeFields(schema, "schema", 1);
+  writeLevel(schema, "schema", 1);
   return request;
 }
 
@@ -62,7 +62,10 @@ function writeField(request: Request, field: FieldSchema): number {
   return listDepth;
 }
 
-/** The fields in the core's order, which an object would not keep for names such as "2". */
+/**
+ * The fields in the core's order, which an object would not keep for names such as "2". Those of an
+ * object are its `children`, and its `fields` is empty.
+ */
 export type FieldList = { name: string; field: FieldSchema; children: FieldList }[];
 
 export function readFields(reply: Reply): FieldList {
@@ -76,17 +79,26 @@ export function readFields(reply: Reply): FieldList {
     const field: FieldSchema = {
       ...(dtype && { dtype }),
       ...(json && { json }),
-      ...(hasFields && { fields: toSchema(children) }),
+      ...(hasFields && { fields: {} }),
       ...(listDepth > 0 && { listDepth }),
     };
     return { name, field, children };
   });
 }
 
+export function writeFields(request: Request, fields: FieldList): Request {
+  return request.list(fields, ({ name, field, children }) => {
+    writeField(request.string(name), field);
+    writeFields(request, children);
+  });
+}
+
 export function toSchema(fields: FieldList): Schema {
   const schema: Schema = {};
-  for (const { name, field } of fields) {
-    setField(schema, name, field.dtype && !field.json && !field.listDepth ? field.dtype : field);
+  for (const { name, field, children } of fields) {
+    const isBare = !field.json && !field.listDepth;
+    const copy = field.fields ? { ...field, fields: toSchema(children) } : { ...field };
+    setField(schema, name, field.dtype && isBare ? field.dtype : copy);
   }
   return schema;
 }

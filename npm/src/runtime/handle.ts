@@ -5,6 +5,7 @@ interface Native {
 }
 
 let liveHandles = 0;
+let madeHandles = 0;
 
 export function countLiveHandles(): number {
   return liveHandles;
@@ -26,6 +27,7 @@ const undisposed = new FinalizationRegistry(release);
  */
 export abstract class Handle {
   #native: Native | undefined;
+  readonly #serial = madeHandles++;
 
   /** @internal */
   protected constructor(native: Native) {
@@ -48,6 +50,11 @@ export abstract class Handle {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** @internal */
+  isNewerThan(other: Handle): boolean {
+    return this.#serial > other.#serial;
   }
 
   /** @internal */

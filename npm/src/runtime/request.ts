@@ -74,6 +74,12 @@ export class Request {
     return this;
   }
 
+  /** Copies the tensors' elements, for a request that is kept while the user may change them. */
+  snapshot(): this {
+    for (const tensor of this.staged) tensor.bytes = Uint8Array.from(tensor.bytes);
+    return this;
+  }
+
   append(other: Request): this {
     for (const word of other.words) this.words.push(word);
     for (const tensor of other.staged) this.staged.push(tensor);

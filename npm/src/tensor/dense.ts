@@ -72,8 +72,8 @@ export function writePadding(
     .optional(maskDtype, (dtype) => request.word(dtypeIndex(dtype, "maskDtype")));
 }
 
-// It is sent exactly, and the core checks it against the column's dtype.
-function fillTensor(fill: unknown): Tensor {
+/** It is sent exactly, and the core checks it against the column's dtype. */
+export function fillTensor(fill: unknown): Tensor {
   let dtype: DType | undefined;
   if (typeof fill === "number") dtype = "float64";
   if (typeof fill === "bigint") dtype = fill < 0n ? "int64" : "uint64";

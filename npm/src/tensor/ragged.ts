@@ -102,10 +102,16 @@ export function splitRows<T>(items: T[], splits: BigInt64Array): T[][] {
   return rows;
 }
 
+/** The core's splits are sound, so the constructor's pass over them is skipped. */
+export function trustedRagged<D extends DType>(
+  values: Tensor,
+  rowSplits: Tensor[],
+): RaggedTensor<D> {
+  return Object.setPrototypeOf({ values, rowSplits }, RaggedTensor.prototype) as RaggedTensor<D>;
+}
+
 export function readRagged<D extends DType>(reply: Reply): RaggedTensor<D> {
-  // The core's splits are sound, so the constructor's pass over them is skipped.
-  const parts = { values: reply.tensor(), rowSplits: reply.list(() => reply.tensor()) };
-  return Object.setPrototypeOf(parts, RaggedTensor.prototype) as RaggedTensor<D>;
+  return trustedRagged(reply.tensor(), reply.tensors());
 }
 
 function checkLevels(levels: readonly Tensor<"int64">[], values: Tensor): void {

@@ -214,7 +214,7 @@ void check_paths(const MergedSlot& records, const Rule& rules, std::span<const P
 
 Prensor assemble(MergedTree& tree, const Rule& rules, const Options& options,
                  std::vector<std::string>& warnings) {
-  if (options.paths) check_paths(tree.records(), rules, *options.paths);
+  if (options.paths && !options.outlines) check_paths(tree.records(), rules, *options.paths);
   return {tree.record_count(),
           Assembler(options, warnings).fields_of(tree.records(), &rules, options.schema)};
 }

@@ -13,7 +13,9 @@ namespace tensornest::json {
 struct Options {
   Schema schema;
   std::optional<std::vector<PathQuery>> paths;  // the only fields to read
-  std::optional<PathQuery> root;                // where one document keeps its records
+  // If given, these fields are read too, without those below them, and no path need exist.
+  std::optional<std::vector<Path>> outlines;
+  std::optional<PathQuery> root;  // where one document keeps its records
   bool skip_errors = false;
   // The text was made from JS objects, one a line. Places are then given as record numbers, and
   // x"00ff" stands for bytes.

@@ -3,14 +3,14 @@
 namespace tensornest::json {
 namespace {
 
-void select(Rule& records, const Path& path) {
+Rule& select(Rule& records, const Path& path) {
   if (path.size() > kMaxNesting) {
     fail(Code::kResourceExhausted, "a path of {} steps is past the nesting limit of {} levels",
          path.size(), kMaxNesting);
   }
   Rule* rule = &records;
   for (const std::string& step : path) rule = &rule->fields[step];
-  rule->keeps_all_fields = true;
+  return *rule;
 }
 
 void keep_descendants(Rule& rule) {
@@ -36,8 +36,11 @@ Rule Rule::for_records(const Options& options) {
   Rule records{.keeps_all_fields = !options.paths};
   if (options.paths) {
     for (const PathQuery& path : *options.paths) {
-      select(records, path.steps);
-      if (path.root_name) select(records, {*path.root_name});
+      select(records, path.steps).keeps_all_fields = true;
+      if (path.root_name) select(records, {*path.root_name}).keeps_all_fields = true;
+    }
+    if (options.outlines) {
+      for (const Path& path : *options.outlines) select(records, path);
     }
     keep_descendants(records);
   }

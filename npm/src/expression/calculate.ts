@@ -1,0 +1,120 @@
+import { expected } from "../base/arguments.js";
+import { fail, inPlace, invalid } from "../base/error.js";
+import { isThenable } from "../base/objects.js";
+import { Prensor } from "../prensor/prensor.js";
+import { callCore, runCore } from "../runtime/call.js";
+import { idOf, type Resumable } from "./operation.js";
+import { Plan, type Description, type Step } from "./plan.js";
+import type { Source } from "./source.js";
+
+export interface Settings {
+  checks: boolean;
+  /** The records for every placeholder, or for each. */
+  feed: unknown;
+}
+
+const isPlaceholder = (source: Source) => !source.prensor && !source.read;
+
+function fedRecords(source: Source, feed: unknown): Prensor {
+  const given: unknown = feed instanceof Map ? feed.get(source) : feed;
+  if (given === undefined) invalid("a placeholder needs its records; give them as { feed }");
+  return given instanceof Prensor ? given : expected("feed", "a Prensor", given);
+}
+
+/** Gives the core a source's records, and returns their warnings. */
+function answerSource(plan: Plan, source: Source, feed: unknown): readonly string[] {
+  const owned = plan.readAhead.get(source) ?? source.read?.(plan.needsOf(source));
+  try {
+    const { native, warnings } = owned ?? source.prensor ?? fedRecords(source, feed);
+    runCore(undefined, () => plan.evaluator.answerRecords(native));
+    return warnings;
+  } finally {
+    owned?.dispose(); // so that the core can free each column after its last use
+  }
+}
+
+/** Puts the step's label before our own errors. Those of the user's function pass unchanged. */
+function* answerStep(plan: Plan, { label, handler }: Step): Resumable<void> {
+  const work = inPlace(label, () => handler!.answer(plan.evaluator));
+  try {
+    if (work) yield* work;
+  } catch (error) {
+    inPlace(label, () => {
+      throw error;
+    });
+  }
+}
+
+export function* calculation(
+  descriptions: readonly Description[],
+  { checks, feed }: Settings,
+): Resumable<Prensor[]> {
+  const sources = new Map(descriptions.map(({ source }) => [idOf(source), source]));
+  const steps = new Map(
+    descriptions.flatMap((each) => each.steps).map((step) => [step.handler?.id, step]),
+  );
+  if (feed !== undefined && ![...sources.values()].some(isPlaceholder)) {
+    invalid("feed is for Expression.placeholder, and there is none here");
+  }
+  const plan = Plan.of(descriptions, checks);
+  const { evaluator } = plan;
+  const results: Prensor[] = [];
+  try {
+    const warnings = new Map<Source, readonly string[]>();
+    const run = () =>
+      callCore(
+        undefined,
+        () => evaluator.run(),
+        (reply) => reply.optional(() => reply.word()),
+      );
+    for (let id = run(); id !== undefined; id = run()) {
+      const source = sources.get(id);
+      if (source) warnings.set(source, answerSource(plan, source, feed));
+      else yield* answerStep(plan, steps.get(id)!);
+    }
+    for (const [i, { source }] of descriptions.entries()) {
+      const native = runCore(undefined, () => evaluator.output(i));
+      results.push(
+        Prensor.adopt({ native, warnings: source.prensor?.warnings ?? warnings.get(source)! }),
+      );
+    }
+    return results;
+  } catch (error) {
+    for (const result of results) result.dispose();
+    throw error;
+  } finally {
+    plan.dispose();
+  }
+}
+
+function refusePromise(promise: PromiseLike<unknown>): never {
+  promise.then(undefined, () => undefined); // nobody will hear of its failure
+  fail("FAILED_PRECONDITION", "fn gave a promise; use calculateAsync");
+}
+
+export function runNow<T>(work: Resumable<T>): T {
+  let next = work.next();
+  while (!next.done) {
+    try {
+      if (isThenable(next.value)) refusePromise(next.value);
+    } catch (error) {
+      work.throw(error);
+    }
+    next = work.next(next.value);
+  }
+  return next.value;
+}
+
+export async function runAwaiting<T>(work: Resumable<T>): Promise<T> {
+  let next = work.next();
+  while (!next.done) {
+    let result: unknown;
+    try {
+      result = await next.value;
+    } catch (error) {
+      work.throw(error);
+    }
+    next = work.next(result);
+  }
+  return next.value;
+}

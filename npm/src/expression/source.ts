@@ -1,0 +1,47 @@
+import { checkOptions } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
+import { checkJSON, readJSON, type JSONOptions } from "../formats/json.js";
+import { Prensor } from "../prensor/prensor.js";
+import { readFields, writeSchema, type FieldList, type Schema } from "../prensor/schema.js";
+import { callCore } from "../runtime/call.js";
+import { Request } from "../runtime/request.js";
+import type { Need } from "./needs.js";
+
+/** Where the records of an expression come from. With neither of the last two, they are fed. */
+export interface Source {
+  /** For plans. */
+  kind: string;
+  /** Not known for JSON without a schema. */
+  fields: FieldList | undefined;
+  /** Borrowed. */
+  prensor?: Prensor;
+  /** Reads what is needed, or else everything. The caller disposes of the result. */
+  read?(needs?: readonly Need[]): Prensor;
+}
+
+function fieldsOf(schema: Schema): FieldList {
+  const request = writeSchema(new Request(), schema).flag(false);
+  return callCore(request, (core) => core.checkExpression(), readFields);
+}
+
+export function placeholderSource(schema: Schema): Source {
+  return { kind: "a placeholder", fields: fieldsOf(schema) };
+}
+
+export function jsonSource(input: unknown, given: JSONOptions): Source {
+  if ("paths" in Object(given)) invalid("an expression chooses the paths to read; use project");
+  checkOptions(given, ["schema", "root", "onError"]);
+  const options = checkJSON(input, given);
+  return {
+    kind: "JSON",
+    fields: options.schema && fieldsOf(options.schema),
+    read(needs) {
+      const stepsWhere = (isWhole: boolean) =>
+        needs?.filter((need) => need.isWhole === isWhole).map((need) => need.steps);
+      const paths = stepsWhere(true);
+      return Prensor.adopt(
+        readJSON(input, { ...options, ...(paths && { paths }) }, stepsWhere(false)),
+      );
+    },
+  };
+}

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "base/thread_pool.h"
+#include "expression/operations.h"
+#include "expression/steps.h"
+#include "tensor/compare.h"
+
+namespace tensornest::expression {
+namespace {
+
+struct SortEntry {
+  uint64_t key;
+  uint32_t element;
+  uint32_t value;
+};
+
+// `present` leads from the elements of `lists` to their keys.
+Picks sorted_elements(const Partition& lists, const Partition& present, const Tensor& keys,
+                      bool is_descending) {
+  constexpr uint64_t kBytesPerElement = 128;  // copied in the time that it takes to sort one
+  const Tensor ordered = order_keys(keys);
+  const uint64_t* const codes = ordered.values<uint64_t>().data();
+  const bool has_text = is_text(keys.dtype());
+  const bool has_floats = is_float(keys.dtype());
+  const auto is_before = [&](const SortEntry& a, const SortEntry& b) {
+    if (a.key != b.key) return a.key < b.key;
+    const int order = has_text ? keys.text(a.value).compare(keys.text(b.value)) : 0;
+    return order != 0 ? (order > 0) == is_descending : a.element < b.element;
+  };
+
+  Buffer<uint32_t> order(lists.size());
+  parallel_ranges(
+      lists.parent_count(), lists.size() * kBytesPerElement, [&](size_t begin, size_t end) {
+        Buffer<SortEntry> entries;
+        for (size_t list = begin; list < end; ++list) {
+          const uint32_t first = lists.start(list);
+          uint32_t last = lists.start(list + 1);
+          entries.truncate(0);
+          // Backwards, so that the elements without a key fill the end in their own order.
+          for (uint32_t element = last; element-- > first;) {
+            const uint32_t value = present.start(element);
+            if (present.length(element) == 0 || (has_floats && codes[value] == kKeyOfNaN)) {
+              order[--last] = element;
+            } else {
+              entries.push_back({is_descending ? ~codes[value] : codes[value], element, value});
+            }
+          }
+          std::ranges::reverse(entries);
+          std::sort(entries.begin(), entries.end(), is_before);
+          std::ranges::transform(entries, order.data() + first, &SortEntry::element);
+        }
+      });
+  return Picks(std::move(order));
+}
+
+Operand sort_key(const Expression& in, const Place& place,
+                 const std::variant<PathQuery, Formula>& key) {
+  const auto* const path = std::get_if<PathQuery>(&key);
+  if (path == nullptr) return evaluate(std::get<Formula>(key), in);
+  const auto starts_in = [&](const Field& field) {
+    return path->steps.empty() || field.find(path->steps[0]) != nullptr ||
+           (path->root_name && field.find(*path->root_name) != nullptr);
+  };
+  const bool is_full_path = !starts_in(place.field()) && starts_in(in.root);
+  return operand_at(*in.graph, (is_full_path ? root_of(in) : place).below(*path));
+}
+
+}  // namespace
+
+Expression sort_by(const Expression& in, Query path, const std::variant<PathQuery, Formula>& key,
+                   Name name, bool is_descending) {
+  Graph& graph = *in.graph;
+  const Place place = find_field(in, path);
+  const Field& field = place.field();
+  if (!field.repeated()) fail(Code::kInvalidArgument, "{} is not a list", place.name());
+  const Field keys = for_each_element(graph, sort_key(in, place, key), place);
+  const auto kernel = [=](const Partition& lists, const Partition& present, const Tensor& values) {
+    return sorted_elements(lists, present, values, is_descending);
+  };
+  const Ref<Picks> order = graph.add(is_descending ? "sort down" : "sort up", kernel,
+                                     field.levels.end()[-2], keys.present(), *keys.values);
+  return with_field(in, place.parent(), name, pick(graph, field, field.list_depth(), order));
+}
+
+}  // namespace tensornest::expression

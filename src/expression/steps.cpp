@@ -1,0 +1,158 @@
+#include "expression/steps.h"
+
+#include <numeric>
+#include <utility>
+
+#include "tensor/take.h"
+
+namespace tensornest::expression {
+namespace {
+
+std::vector<Ref<Partition>> levels_between(size_t outer_depth, const Place& inner) {
+  std::vector<Ref<Partition>> levels;
+  for (const Field* field : std::span(inner.fields).subspan(outer_depth)) {
+    levels.insert(levels.end(), field->levels.begin(), field->levels.end());
+  }
+  return levels;
+}
+
+Picks picked_elements(const Partition& level, const Picks& picks, const Partition& taken) {
+  if (picks.is_all() || level.is_identity()) return picks;
+  return Picks(level.elements_of(picks.rows(), taken));
+}
+
+}  // namespace
+
+Ref<Partition> then(Graph& graph, Ref<Partition> outer, Ref<Partition> inner) {
+  return graph.add("then", &Partition::then, outer, inner);
+}
+
+Ref<Partition> flatten(Graph& graph, Levels levels) {
+  Ref<Partition> flat = levels[0];
+  for (const Ref<Partition> level : levels.subspan(1)) flat = then(graph, flat, level);
+  return flat;
+}
+
+Ref<Partition> flatten(Graph& graph, const Place& outer, const Place& inner) {
+  return flatten(graph, levels_between(outer.fields.size(), inner));
+}
+
+Ref<Partition> each_parent(Graph& graph, Ref<Partition> level) {
+  const auto identity = [](const Partition& inner) {
+    return Partition::identity(inner.parent_count());
+  };
+  return graph.add_free("each parent", identity, level);
+}
+
+Ref<Partition> each_element(Graph& graph, Ref<Partition> level) {
+  const auto identity = [](const Partition& outer) { return Partition::identity(outer.size()); };
+  return graph.add_free("each", identity, level);
+}
+
+Ref<Picks> owners(Graph& graph, Ref<Partition> level) {
+  const auto parents = [](const Partition& partition) {
+    return partition.is_identity() ? Picks::all() : Picks(partition.parents());
+  };
+  return graph.add("owners", parents, level);
+}
+
+Ref<Partition> pick(Graph& graph, Ref<Partition> level, Ref<Picks> picks) {
+  const auto take = [](const Partition& partition, const Picks& parents) {
+    return parents.is_all() ? partition : partition.take(parents.rows());
+  };
+  return graph.add("pick level", take, level, picks);
+}
+
+Ref<Tensor> pick(Graph& graph, Ref<Tensor> values, Ref<Picks> picks) {
+  const auto take = [](const Tensor& tensor, const Picks& rows) {
+    return rows.is_all() ? tensor : take_rows(tensor, rows.rows());
+  };
+  return graph.add("pick values", take, values, picks);
+}
+
+Field pick(Graph& graph, Field field, size_t level, Ref<Picks> picks) {
+  for (Ref<Partition>& partition : std::span(field.levels).subspan(level)) {
+    const Ref<Partition> taken = pick(graph, partition, picks);
+    picks = graph.add("pick elements", picked_elements, partition, picks, taken);
+    partition = taken;
+  }
+  if (field.values) field.values = pick(graph, *field.values, picks);
+  for (Field::Child& child : field.children) {
+    child.field = std::make_shared<Field>(pick(graph, *child.field, 0, picks));
+  }
+  return field;
+}
+
+Expression pick(const Expression& expression, Ref<Picks> picks, Ref<Partition> records) {
+  Graph& graph = *expression.graph;
+  Field root = pick(graph, expression.root, 1, picks);
+  root.levels = {each_element(graph, records)};
+  return {&graph, std::move(root), pick(graph, expression.record_numbers, picks)};
+}
+
+Ref<Trail> trail_of(Graph& graph, Levels levels) {
+  Ref<Trail> trail = graph.add_free("trail", [] { return Trail(); });
+  const auto extend = [](Trail longer, const Partition& level) {
+    longer.levels.push_back(level);
+    return longer;
+  };
+  for (const Ref<Partition> level : levels) trail = graph.add_free("trail", extend, trail, level);
+  return trail;
+}
+
+Ref<Trail> trail_of(Graph& graph, const Place& place, Levels below) {
+  std::vector<Ref<Partition>> levels = levels_between(0, place);
+  levels.insert(levels.end(), below.begin(), below.end());
+  return trail_of(graph, levels);
+}
+
+Ref<Partition> matched(Graph& graph, Ref<Partition> level, Ref<Partition> other, Ref<Trail> trail,
+                       const std::string& name, const std::string& other_name) {
+  if (level == other) return level;
+  const auto check = [=](const Partition& a, const Partition& b, const Trail& way) {
+    if (const std::optional<uint32_t> parent = a.first_difference(b)) {
+      fail(Code::kInvalidArgument, "{} has {} and {} has {}{}, so their elements do not pair up",
+           name, a.length(*parent), other_name, b.length(*parent), way.place_of(*parent));
+    }
+    return a;
+  };
+  return graph.add("matched", check, level, other, trail);
+}
+
+Ref<Partition> paired(Graph& graph, const Place& a, const Place& b, size_t count) {
+  std::vector<Ref<Partition>> checked;
+  for (size_t i = 0; i < count; ++i) {
+    // A level is compared only once those before it have passed, which the trail ensures.
+    checked.push_back(matched(graph, a.field().levels[i], b.field().levels[i],
+                              trail_of(graph, a.parent(), checked), a.name(), b.name()));
+  }
+  Ref<Partition> all = checked[0];
+  for (const Ref<Partition> level : Levels(checked).subspan(1)) all = after(graph, all, level);
+  return all;
+}
+
+Ref<Partition> after(Graph& graph, Ref<Partition> check, Ref<Partition> value) {
+  return graph.add_free(
+      "after", [](const Partition&, const Partition& result) { return result; }, check, value);
+}
+
+Ref<Tensor> constant(Graph& graph, const Tensor& tensor) {
+  return graph.add_free("constant " + key_of(tensor), [=] { return tensor; });
+}
+
+Ref<Tensor> tensor_at(Graph& graph, Ref<Tensors> tensors, size_t index) {
+  return graph.add_free(
+      interpolate("tensor {}", index), [=](const Tensors& all) { return all.at(index); }, tensors);
+}
+
+Ref<Tensor> numbering(Graph& graph, Ref<Partition> level) {
+  const auto count_up = [](const Partition& partition) {
+    Tensor numbers(DType::kInt64, {partition.size()});
+    const std::span<int64_t> values = numbers.mutable_values<int64_t>();
+    std::iota(values.begin(), values.end(), 0);
+    return numbers;
+  };
+  return graph.add("numbering", count_up, level);
+}
+
+}  // namespace tensornest::expression
