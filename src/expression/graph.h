@@ -83,6 +83,12 @@ class Graph {
     return {add_step(interpolate("call {}", call.target),
                      {.inputs = {argument.id...}, .handler = call.handler})};
   }
+  // Whether a step with this key gives `ref`.
+  template <class T>
+  bool is_from(std::string_view key, Ref<T> ref) const {
+    const auto known = ids_.find(identity_of(key, steps_[ref.id]));
+    return known != ids_.end() && known->second == ref.id;
+  }
   void note_import(Import import) { imports_.push_back(std::move(import)); }
 
   const std::vector<Step>& steps() const noexcept { return steps_; }
@@ -90,6 +96,7 @@ class Graph {
   const std::vector<Import>& imports() const noexcept { return imports_; }
 
  private:
+  static std::string identity_of(std::string_view key, const Step& step);
   StepId add_step(std::string_view key, Step step);
 
   std::vector<Step> steps_;

@@ -24,6 +24,12 @@ Picks picked_elements(const Partition& level, const Picks& picks, const Partitio
 }  // namespace
 
 Ref<Partition> then(Graph& graph, Ref<Partition> outer, Ref<Partition> inner) {
+  // A step costs as much as its outer level has parents, so chains are joined from the outside.
+  if (graph.is_from("then", inner)) {
+    const std::vector<StepId> parts = graph.steps()[inner.id].inputs;
+    outer = graph.add("then", &Partition::then, outer, Ref<Partition>{parts[0]});
+    inner = {parts[1]};
+  }
   return graph.add("then", &Partition::then, outer, inner);
 }
 

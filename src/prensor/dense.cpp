@@ -8,6 +8,7 @@
 
 #include "base/bytes.h"
 #include "base/thread_pool.h"
+#include "prensor/run_writer.h"
 #include "tensor/convert.h"
 #include "tensor/take.h"
 
@@ -46,8 +47,9 @@ class Layout {
   }
 
   const Shape& shape() const noexcept { return shape_; }
+  bool is_in_order() const noexcept { return !records_; }
 
-  // Calls `emit(run)` with the values of output rows [begin, end), in order.
+  // Calls `emit(run)` with the values of output rows [begin, end), in order. A run may be empty.
   template <class Emit>
   void for_each_value_run(uint32_t begin, uint32_t end, const Emit& emit) const {
     for_each_record_run(begin, end, [&](Run run) { place(0, run, emit); });
@@ -117,15 +119,14 @@ class Layout {
 
   // The elements of `parent` that truncation keeps. The caller sets their cell.
   [[gnu::always_inline]] Run kept(const Level& level, uint32_t parent) const {
-    Run run{level.partition->start(parent), level.partition->start(parent + 1), 0};
-    if (run.size() <= level.limit) return run;
-    if (!options_.truncate_side) fail_too_long(level, parent, run.size());
-    if (options_.truncate_side == Side::kLeft) {
-      run.begin = run.end - level.limit;
-    } else {
-      run.end = run.begin + level.limit;
+    const uint32_t begin = level.partition->start(parent);
+    const uint32_t end = level.partition->start(parent + 1);
+    if (!options_.truncate_side && end - begin > level.limit) {
+      fail_too_long(level, parent, end - begin);
     }
-    return run;
+    const uint32_t size = std::min(end - begin, level.limit);
+    return options_.truncate_side == Side::kLeft ? Run{end - size, end, 0}
+                                                 : Run{begin, begin + size, 0};
   }
 
   [[noreturn]] void fail_too_long(const Level& level, uint32_t parent, uint32_t length) const {
@@ -165,15 +166,19 @@ class Layout {
         return;
       }
     }
+    const bool is_innermost = depth + 1 == levels_.size();
     for (uint32_t i = 0; i < run.size(); ++i) {
       Run elements = kept(level, run.begin + i);
-      if (elements.size() == 0) continue;
       elements.cell = run.cell + i;
       if (level.is_axis) {
         elements.cell *= level.size;
         if (options_.pad_side == Side::kLeft) elements.cell += level.size - elements.size();
       }
-      place(depth + 1, elements, emit);
+      if (is_innermost) {
+        emit(elements);
+      } else if (elements.size() > 0) {
+        place(depth + 1, elements, emit);
+      }
     }
   }
 
@@ -185,7 +190,12 @@ class Layout {
   Shape shape_;
 };
 
-// Fills `values`, which has an element for each cell, with `fill` and then through `copy(runs)`.
+using Runs = std::span<const Run>;
+constexpr size_t kShortBytes = 48;
+using CellWriter = RunWriter<kShortBytes>;
+
+// Fills `values`, which has an element for each cell, with `fill` and then through
+// `copy(runs, writer)`. The runs' cells count from the start of the writer's target.
 template <class Copy>
 void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
                  std::optional<Tensor>& mask, const Copy& copy) {
@@ -193,23 +203,43 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   const size_t rows = layout.shape()[0];
   const size_t row_cells = values.size() / rows;
   const size_t row_bytes = values.bytes().size() / rows;
-  char* const marks = mask ? mask->mutable_bytes().data() : nullptr;
-  parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
-    fill_with(values.mutable_bytes().subspan(begin * row_bytes, (end - begin) * row_bytes), fill);
-    if (marks != nullptr) std::memset(marks + (begin * row_cells), 0, (end - begin) * row_cells);
+  const Tensor absent = Tensor::zeros(DType::kBool, {});
+  std::array<char, simd::kWidth> present;
+  present.fill(1);
+
+  const auto write_rows = [&](size_t begin, size_t count) {
+    const CellWriter cells(values.mutable_bytes().subspan(begin * row_bytes, count * row_bytes),
+                           fill);
+    const std::span<char> marks =
+        mask ? mask->mutable_bytes().subspan(begin * row_cells, count * row_cells)
+             : std::span<char>();
+    const RunWriter<simd::kWidth> short_marks(marks, absent);
     std::array<Run, 64> runs;
-    size_t count = 0;
+    size_t ready = 0;
     const auto flush = [&] {
-      const std::span<const Run> ready(runs.data(), std::exchange(count, 0));
-      copy(ready);
-      if (marks == nullptr) return;
-      for (const Run run : ready) set_bytes(marks + run.cell, 1, run.size());
+      const Runs batch(runs.data(), std::exchange(ready, 0));
+      if (batch.empty()) return;
+      copy(batch, cells);
+      for (const Run run : mask ? batch : Runs()) {
+        if (run.size() <= present.size()) {
+          short_marks.write(run.cell, present.data(), run.size());
+        } else {
+          set_bytes(&marks[run.cell], 1, run.size());
+        }
+      }
     };
-    layout.for_each_value_run(begin, end, [&](Run run) {
-      runs[count++] = run;
-      if (count == runs.size()) flush();
+    layout.for_each_value_run(begin, begin + count, [&](Run run) {
+      run.cell -= begin * row_cells;
+      runs[ready] = run;
+      ready += run.size() > 0 ? 1 : 0;
+      if (ready == runs.size()) flush();
     });
     flush();
+  };
+  // A block is filled and then written while it is still in the cache.
+  const size_t block = ceil_div(size_t{64} << 10, row_bytes);
+  parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
+    for (; begin < end; begin += block) write_rows(begin, std::min(block, end - begin));
   });
 }
 
@@ -218,16 +248,33 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
   const Converter converter = converter_for(leaf, fill.dtype());
   Tensor values(fill.dtype(), layout.shape());
   const char* const source = leaf.values.bytes().data();
-  char* const target = values.mutable_bytes().data();
   const size_t source_bytes = element_bytes(leaf.values.dtype());
   const size_t target_bytes = element_bytes(fill.dtype());
-  write_cells(layout, fill, values, mask, [&](std::span<const Run> runs) {
+
+  // Short runs that lie close together are converted at once, along with what was cut between them.
+  const auto copy_together = [&](Runs runs, const CellWriter& cells) {
+    constexpr size_t kMostBytes = 4096;
+    const uint32_t first = runs.front().begin;
+    const size_t count = runs.back().end - first;
+    alignas(uint64_t) std::array<char, kMostBytes + kShortBytes> converted;
+    if (!layout.is_in_order() || count > kMostBytes / target_bytes ||
+        converter(source + (first * source_bytes), converted.data(), count) < count) {
+      return false;
+    }
+    for (const Run run : runs) {
+      cells.write(run.cell * target_bytes, &converted[(run.begin - first) * target_bytes],
+                  run.size() * target_bytes);
+    }
+    return true;
+  };
+  write_cells(layout, fill, values, mask, [&](Runs runs, const CellWriter& cells) {
+    if (copy_together(runs, cells)) return;
     // The rows of a shuffled batch lie all over memory.
     for (const Run run : runs)
       touch_bytes(source + (run.begin * source_bytes), run.size() * source_bytes);
     for (const Run run : runs) {
       const size_t done = converter(source + (run.begin * source_bytes),
-                                    target + (run.cell * target_bytes), run.size());
+                                    cells.at(run.cell * target_bytes), run.size());
       if (done < run.size()) fail_misfit(leaf, run.begin + done, fill.dtype());
     }
   });
@@ -238,15 +285,17 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
 Tensor pad_rows(const Leaf& leaf, const Layout& layout, const Tensor& fill,
                 std::optional<Tensor>& mask) {
   Tensor rows(DType::kUint32, layout.shape());
-  const std::span<uint32_t> cells = rows.mutable_values<uint32_t>();
   const Tensor no_row = Tensor::vector(DType::kUint32, std::span(&kNoRow, 1));
-  write_cells(layout, no_row, rows, mask, [&](std::span<const Run> runs) {
-    for (const Run run : runs)
-      std::iota(&cells[run.cell], &cells[run.cell] + run.size(), run.begin);
+  write_cells(layout, no_row, rows, mask, [&](Runs runs, const CellWriter& cells) {
+    for (const Run run : runs) {
+      auto* const first = reinterpret_cast<uint32_t*>(cells.at(run.cell * sizeof(uint32_t)));
+      std::iota(first, first + run.size(), run.begin);
+    }
   });
   Shape shape = layout.shape();
   shape.insert(shape.end(), leaf.values.shape().begin() + 1, leaf.values.shape().end());
-  return take_rows(values_as(leaf, fill.dtype()), cells, &fill).reshaped(std::move(shape));
+  return take_rows(values_as(leaf, fill.dtype()), rows.values<uint32_t>(), &fill)
+      .reshaped(std::move(shape));
 }
 
 }  // namespace

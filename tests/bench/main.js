@@ -10,6 +10,7 @@ import { compare } from "./measure.js";
 import { jsonWorkloads } from "./workloads/json.js";
 import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
+import { query } from "./workloads/query.js";
 import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
 import { vocabulary } from "./workloads/vocabulary.js";
 
@@ -19,6 +20,7 @@ const WORKLOADS = [
   ...tensorArrayWorkloads,
   ...lookupWorkloads,
   vocabulary,
+  query,
 ];
 
 const { values, positionals } = parseArgs({

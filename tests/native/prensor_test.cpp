@@ -10,11 +10,6 @@
 namespace tensornest::test {
 namespace {
 
-constexpr std::string_view kOrders = R"(
-  {"id":70, "item":[{"qty":2,"tag":["x","y"],"gift":true}, {"qty":5}]}
-  {}
-  {"id":72, "item":[{"qty":1,"tag":["z"],"gift":false}], "ship":{"zip":"N1"}})";
-
 Leaf leaf_of(std::string_view text, const Path& path) {
   return leaf_at(json::read(text).prensor, path, std::nullopt);
 }
@@ -46,12 +41,39 @@ TEST_CASE("a partition agrees with its list of parents at any density") {
     const std::vector<uint32_t> present = random_parents(random, count, 1);
     const Partition outer = Partition::from_present(present, count);
     REQUIRE(agrees(outer, present));
+    std::string mask(count, 0);
+    for (const uint32_t parent : present) mask[parent] = 1;
+    REQUIRE(agrees(Partition::from_mask(mask), present));
 
     std::vector<uint32_t> owners = random_parents(random, outer.size(), 4);
     const Partition inner = Partition::from_parents(owners, outer.size());
     REQUIRE(agrees(inner, owners));
     for (uint32_t& owner : owners) owner = present[owner];
     REQUIRE(agrees(outer.then(inner), owners));
+  }
+}
+
+TEST_CASE("picking parents agrees with a plain loop") {
+  Random random(6);
+  for (int trial = 0; trial < 200; ++trial) {
+    const uint32_t count = 1 + random.below(600);
+    const std::vector<uint32_t> owners = random_parents(random, count, 1 + (trial % 3));
+    const Partition all = trial % 3 == 0 ? Partition::from_present(owners, count)
+                                         : Partition::from_parents(owners, count);
+    std::vector<uint32_t> picks(random.below(100));
+    std::vector<uint32_t> new_owners;
+    std::vector<uint32_t> elements;
+    for (uint32_t i = 0; i < picks.size(); ++i) {
+      picks[i] = random.below(count);
+      for (uint32_t element = 0; element < owners.size(); ++element) {
+        if (owners[element] != picks[i]) continue;
+        new_owners.push_back(i);
+        elements.push_back(element);
+      }
+    }
+    const Partition taken = all.take(picks);
+    REQUIRE(agrees(taken, new_owners));
+    REQUIRE(std::ranges::equal(all.elements_of(picks, taken), elements));
   }
 }
 

@@ -19,6 +19,11 @@
 
 namespace tensornest::test {
 
+inline constexpr std::string_view kOrders = R"(
+  {"id":70, "item":[{"qty":2,"tag":["x","y"],"gift":true}, {"qty":5}]}
+  {}
+  {"id":72, "item":[{"qty":1,"tag":["z"],"gift":false}], "ship":{"zip":"N1"}})";
+
 // The same numbers on every platform, which <random>'s distributions do not promise.
 class Random {
  public:

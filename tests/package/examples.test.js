@@ -1,5 +1,6 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { node } from "./node.js";
+import { node, outputOf, root } from "./node.js";
 
 test("the particle filter's log-likelihoods are near the Kalman filter's", () => {
   const { stdout } = node(["npm/examples/particle_filter.js"]);
@@ -19,6 +20,24 @@ test("the Silero example hears each voice once, when it speaks", () => {
   lines.forEach((line, i) => {
     const [, silence] = line.match(/^call-\d (\.+)#{20,30}\.+$/);
     expect(Math.abs(silence.length * 0.032 - 0.15 * (i + 1))).toBeLessThan(0.1);
+  });
+});
+
+test("the football example has each home team's last matches", () => {
+  const printed = outputOf(`
+    const { names, margins, mask } = await import("./npm/examples/football.js");
+    console.log(JSON.stringify([names, margins, mask].map((tensor) => tensor.toArray())));`);
+  const [names, margins, mask] = JSON.parse(printed.trim().split("\n").at(-1));
+  const file = `${root}node_modules/vega-datasets/data/football.json`;
+  const played = JSON.parse(fs.readFileSync(file, "utf8"))
+    .filter((match) => match.home_score !== null)
+    .toSorted((a, b) => a.date.localeCompare(b.date));
+  expect(new Set(names)).toEqual(new Set(played.map((match) => match.home_team)));
+  names.forEach((name, row) => {
+    const last = played.filter((match) => match.home_team === name).slice(-10);
+    expect(margins[row].filter((_, i) => mask[row][i])).toEqual(
+      last.map((match) => match.home_score - match.away_score),
+    );
   });
 });
 

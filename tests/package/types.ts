@@ -1,7 +1,7 @@
 // Compiled by types.test.js, as a user's program would be.
 import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
 import { add, cast, div, gather, Observations, scan, TensorArray, unstack } from "tensornest";
-import { ChainingStateManager, LookupTable } from "tensornest";
+import { calculateAll, ChainingStateManager, Expression, field, LookupTable } from "tensornest";
 import type { RaggedTensor, Tensor, Updated } from "tensornest";
 import { readSafetensors } from "tensornest/safetensors";
 
@@ -23,6 +23,14 @@ typeOf(nest.map((leaf) => leaf.size, { h: zeros([1]), rest: [zeros([2])] })).is<
 
 using records = Prensor.fromJSON("{}");
 typeOf(records.toDense("a", { dtype: "int32" }).values.data).is<Int32Array>(true);
+
+const query = Expression.from(records)
+  .filter("a", field("a.b").add(1n).gt(field("c")), "kept")
+  .mapValues({ paths: ["c"], name: "d", dtype: "int32" }, (values) => cast(values, "int32"));
+typeOf(calculateAll([query])).is<Prensor[]>(true);
+typeOf(query.calculateAsync()).is<Promise<Prensor>>(true);
+// @ts-expect-error: there is no such reduction
+query.reduce("a", "median", "m");
 
 const batches = Dataset.fromPrensor(records, {
   any: "a",

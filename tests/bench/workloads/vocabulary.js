@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { LookupTable, range, tensor } from "../../../npm/dist/node.js";
+import { Expression, LookupTable, Prensor, range, tensor } from "../../../npm/dist/node.js";
 import { seededRandom } from "../../support/random.js";
 
 const WORDS = 100_000;
@@ -34,6 +34,10 @@ export const vocabulary = {
     const map = new Map(words.map((word, id) => [word, id]));
     // New strings for each run, as from a tokenizer: the engine remembers a string's hash.
     let tokens = text.split(" ");
+    const records = Prensor.fromNodes(TOKENS, {
+      token: { parentIndex: range(BigInt(TOKENS)), repeated: false, values: tensor(tokens) },
+    });
+    const ofColumn = Expression.from(records).lookup("token", table, "id");
     const contender = (name, run) => ({
       name,
       run,
@@ -43,6 +47,12 @@ export const vocabulary = {
     return {
       about: "1M tokens against 100k strings",
       contenders: [
+        contender("tensornest, a column", () => {
+          const result = ofColumn.calculate();
+          const { values } = result.toDense("id");
+          result.dispose();
+          return values.data;
+        }),
         contender("tensornest, JS strings", () => table.lookup(tokens).data),
         contender("Map", () => {
           const ids = new Int32Array(TOKENS);
@@ -50,7 +60,7 @@ export const vocabulary = {
           return ids;
         }),
       ],
-      dispose: () => table.dispose(),
+      dispose: () => [table, records].forEach((handle) => handle.dispose()),
     };
   },
 };
