@@ -9,7 +9,8 @@ std::string Graph::identity_of(std::string_view key, const Step& step) {
 }
 
 StepId Graph::add_step(std::string_view key, Step step) {
-  const auto [known, is_new] = ids_.try_emplace(identity_of(key, step), checked_size(steps_.size()));
+  const auto [known, is_new] =
+      ids_.try_emplace(identity_of(key, step), checked_size(steps_.size()));
   if (is_new) {
     step.operation = labels_.size() - 1;
     steps_.push_back(std::move(step));

@@ -11,8 +11,8 @@
 namespace tensornest {
 
 // Writes runs of bytes, from front to back, into a background of one repeated element. A loop over
-// a short run would mispredict its end. So a run of up to kShort bytes is written as kShort, and the
-// background is then restored behind it.
+// a short run would mispredict its end. So a run of up to kShort bytes is written as kShort, and
+// the background is then restored behind it.
 template <size_t kShort>
 class RunWriter {
  public:

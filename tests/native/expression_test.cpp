@@ -140,7 +140,8 @@ TEST_CASE("a shared step runs once, and an unused one never") {
   Session s(kOrders);
   s.callback = with_doubled_values;
   const auto mapped = [&] {
-    return map_sparse(s.in, {.paths = {at("id")}, .name = "m", .dtype = DType::kInt64, .call = kCallback});
+    return map_sparse(
+        s.in, {.paths = {at("id")}, .name = "m", .dtype = DType::kInt64, .call = kCallback});
   };
   s.run({size(mapped(), at("m"), "n"), has(mapped(), at("m"), "n")}, {at("n")});
   CHECK(s.calls == 1);
@@ -163,8 +164,10 @@ TEST_CASE("the thread count changes no result of a large query") {
   query = sort_by(query, at("kept"), at("t"), "sorted", false);
   query = slice(query, at("sorted"), "tail", 1, kMaxSize);
   query = index(promote(query, at("tail", "x"), "xs"), at("xs"), "positions", true);
-  query = bucketize(reduce(query, at("xs"), Reduction::kSum, "sum"), at("xs"), int64s({30, 60}), "b");
-  query = group_by(project(query, {{at("k"), at("sum"), at("b"), at("positions")}}), at("k"), "n", 1);
+  query =
+      bucketize(reduce(query, at("xs"), Reduction::kSum, "sum"), at("xs"), int64s({30, 60}), "b");
+  query =
+      group_by(project(query, {{at("k"), at("sum"), at("b"), at("positions")}}), at("k"), "n", 1);
   const std::string alone = s.run(query);
   const Threads threads(3);
   CHECK((s.run(query) == alone));

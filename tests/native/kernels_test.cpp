@@ -39,7 +39,8 @@ void for_each_type(Visit visit) {
 std::vector<Exact> exactly(const Tensor& tensor) {
   std::vector<Exact> values;
   for_each_type([&]<class T>(T, DType dtype) {
-    if (dtype == tensor.dtype()) values.assign(tensor.values<T>().begin(), tensor.values<T>().end());
+    if (dtype == tensor.dtype())
+      values.assign(tensor.values<T>().begin(), tensor.values<T>().end());
   });
   return values;
 }

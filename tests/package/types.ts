@@ -27,7 +27,7 @@ typeOf(records.toDense("a", { dtype: "int32" }).values.data).is<Int32Array>(true
 const query = Expression.from(records)
   .filter("a", field("a.b").add(1n).gt(field("c")), "kept")
   .mapValues({ paths: ["c"], name: "d", dtype: "int32" }, (values) => cast(values, "int32"));
-typeOf(calculateAll([query])).is<Prensor[]>(true);
+typeOf(calculateAll([query])).is<[Prensor]>(true);
 typeOf(query.calculateAsync()).is<Promise<Prensor>>(true);
 // @ts-expect-error: there is no such reduction
 query.reduce("a", "median", "m");
