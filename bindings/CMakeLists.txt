@@ -7,6 +7,7 @@ target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
 
 set(link_options
     -lembind
+    -Wno-version-check # of Binaryen: see docs/development.md
     -sMODULARIZE
     -sEXPORT_ES6
     -sFILESYSTEM=0

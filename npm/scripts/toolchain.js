@@ -18,6 +18,9 @@ const TOOL_PINS = [
   "xxhash=0.8",
 ];
 
+// conda-forge's Emscripten pins Binaryen 117, which lacks options that optimised links pass.
+const OPTIMISER_PINS = ["binaryen=121"];
+
 const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors"];
 
 const HOW_TO_INSTALL = `Install micromamba, and run this command again:
@@ -71,7 +74,7 @@ export async function setUpToolchain() {
   const env = {};
   if (bin && !ownEmscripten) {
     searchPath.unshift(bin);
-    env.EM_BINARYEN_ROOT = linkBinaryen(bin);
+    env.EM_BINARYEN_ROOT = await findOrCreateEnvironment("optimiser", OPTIMISER_PINS);
     env.EM_CACHE = path.join(bin, "../emscripten-cache");
   }
   env.PATH = searchPath.join(path.delimiter);
@@ -149,27 +152,6 @@ async function findOrCreateEnvironment(name, pins) {
   );
   fs.writeFileSync(complete, pins.join("\n"));
   return prefix;
-}
-
-/**
- * conda-forge's Emscripten comes with Binaryen 117 but needs 123 for optimised links. npm has
- * 123, less one tool, which is taken from the environment.
- * @param {string} condaBin
- * @returns {string} a value for EM_BINARYEN_ROOT
- */
-function linkBinaryen(condaBin) {
-  const npmBin = path.join(root, "node_modules/binaryen/bin");
-  const bin = path.join(root, "build/binaryen/bin");
-  fs.rmSync(bin, { recursive: true, force: true });
-  fs.mkdirSync(bin, { recursive: true });
-  for (const tool of [
-    path.join(npmBin, "wasm-opt"),
-    path.join(npmBin, "wasm-metadce"),
-    path.join(condaBin, "wasm-emscripten-finalize"),
-  ]) {
-    fs.symlinkSync(tool, path.join(bin, path.basename(tool)));
-  }
-  return path.dirname(bin);
 }
 
 /** @param {string} text */
