@@ -108,6 +108,7 @@ export function project(paths: readonly PathLike[]): Operation {
 }
 
 export function limitDepth(depth: number): Operation {
-  const limit = checkInteger(depth, "depth") < 0 ? MAX_SIZE : Math.min(Number(depth), MAX_SIZE);
+  const levels = checkInteger(depth, "depth");
+  const limit = levels < 0 ? MAX_SIZE : Math.min(levels, MAX_SIZE);
   return { request: startRequest("limitDepth", []).word(limit), needs: (later) => [...later] };
 }

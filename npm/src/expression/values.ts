@@ -103,7 +103,9 @@ export function lookup(path: PathLike, table: unknown, name: string): Operation 
   );
   const handler: Handler = {
     id: newId(),
-    answer: (evaluator) => void runCore(undefined, () => evaluator.answerFromTable(table.native)),
+    answer(evaluator): undefined {
+      runCore(undefined, () => evaluator.answerFromTable(table.native));
+    },
   };
   writeCall(request, handler.id, table.native);
   return { request, handler, needs: adding(siblingOf(path, name), named(path)) };
