@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dataset/feature.h"
 #include "message.h"
 #include "nest/nest.h"
+#include "prensor/feature.h"
 #include "prensor/path.h"
 #include "prensor/schema.h"
 

@@ -20,6 +20,7 @@
 //
 //   string    its length in bytes, then UTF-8 padded to whole words
 //   optional  0, or 1 and the value
+//   object    its address; JS has just checked that it lives
 //   list      its length, then the items
 //   tensor    its shape as a list; a request's elements were staged, in the same order, and a
 //             reply adds the dtype, the address of any offsets, and a list of the address and the
@@ -45,6 +46,11 @@ class Request {
   }
   std::string string();
   Tensor tensor();
+  template <class T>
+  const T& object() noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is from object_address
+    return *reinterpret_cast<const T*>(uintptr_t{word()});
+  }
 
   // `read` is a member function, or a function of the request.
   template <class Read>
@@ -66,6 +72,11 @@ class Request {
   size_t next_staged_ = 0;
   Room room_;
 };
+
+template <class T>
+uintptr_t object_address(const T& object) noexcept {
+  return reinterpret_cast<uintptr_t>(&object);
+}
 
 // Its first word is 0, or for an error its code plus 1, followed by the message.
 class Reply {

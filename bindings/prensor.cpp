@@ -40,7 +40,8 @@ void node(const Prensor& self) {
 }
 
 void feature(const Prensor& self) {
-  write(reply(), read_feature(self, read_feature_spec(request())));
+  const Feature wanted = read_feature_spec(request());
+  write(reply(), read_feature(leaf_of(self, wanted), wanted));
 }
 
 Leaf read_ragged(Request& in) {
@@ -62,6 +63,7 @@ void sparse_tensor_to_dense() {
 
 EMSCRIPTEN_BINDINGS(prensor) {
   emscripten::class_<Prensor>("Prensor")
+      .function("address", &object_address<Prensor>)
       .function("size", &size)
       .function("schema", endpoint<schema>)
       .function("has", endpoint<has>)

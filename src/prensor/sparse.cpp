@@ -20,35 +20,12 @@ uint32_t longest_list(const Partition& lists, const Buffer<uint32_t>& parents) {
   return longest;
 }
 
-Shape checked_dense_shape(const Sparse& sparse) {
-  expect_vector(sparse.dense_shape, sparse.dense_shape.size(), "denseShape");
-  expect_vector(sparse.values, sparse.values.size(), "values");
-  const Shape expected = {checked_size(sparse.values.size()),
-                          checked_size(sparse.dense_shape.size())};
-  if (sparse.indices.shape() != expected) {
-    fail(Code::kInvalidArgument, "indices has shape {}, expected {}",
-         to_text(sparse.indices.shape()), to_text(expected));
-  }
-  Shape shape;
-  for (const int64_t size : sparse.dense_shape.values<int64_t>()) {
-    if (size < 0) fail(Code::kInvalidArgument, "denseShape has the negative size {}", size);
-    shape.push_back(checked_size(size));
-  }
-  return shape;
-}
-
 // The row-major cell of each entry.
 Buffer<uint32_t> cells_of(const Tensor& indices, const Shape& shape) {
   Buffer<uint32_t> cells(indices.shape()[0], 0);
   const int64_t* coordinate = indices.values<int64_t>().data();
-  for (size_t entry = 0; entry < cells.size(); ++entry) {
-    for (size_t axis = 0; axis < shape.size(); ++axis, ++coordinate) {
-      if (*coordinate < 0 || *coordinate >= shape[axis]) {
-        fail(Code::kOutOfRange, "indices[{}][{}] is {}, but denseShape is {}", entry, axis,
-             *coordinate, to_text(shape));
-      }
-      cells[entry] = (cells[entry] * shape[axis]) + static_cast<uint32_t>(*coordinate);
-    }
+  for (uint32_t& cell : cells) {
+    for (const uint32_t size : shape) cell = (cell * size) + static_cast<uint32_t>(*coordinate++);
   }
   return cells;
 }
@@ -87,8 +64,34 @@ Sparse to_sparse(const Leaf& leaf, std::optional<DType> dtype) {
   return sparse;
 }
 
+Shape check_sparse(const Sparse& sparse) {
+  expect_vector(sparse.dense_shape, sparse.dense_shape.size(), "denseShape");
+  expect_vector(sparse.values, sparse.values.size(), "values");
+  const Shape expected = {checked_size(sparse.values.size()),
+                          checked_size(sparse.dense_shape.size())};
+  if (sparse.indices.shape() != expected) {
+    fail(Code::kInvalidArgument, "indices has shape {}, expected {}",
+         to_text(sparse.indices.shape()), to_text(expected));
+  }
+  Shape shape;
+  for (const int64_t size : sparse.dense_shape.values<int64_t>()) {
+    if (size < 0) fail(Code::kInvalidArgument, "denseShape has the negative size {}", size);
+    shape.push_back(checked_size(size));
+  }
+  const int64_t* coordinate = sparse.indices.values<int64_t>().data();
+  for (size_t entry = 0; entry < sparse.values.size(); ++entry) {
+    for (size_t axis = 0; axis < shape.size(); ++axis, ++coordinate) {
+      if (*coordinate < 0 || *coordinate >= shape[axis]) {
+        fail(Code::kOutOfRange, "indices[{}][{}] is {}, but denseShape is {}", entry, axis,
+             *coordinate, to_text(shape));
+      }
+    }
+  }
+  return shape;
+}
+
 Dense sparse_to_dense(const Sparse& sparse, const DenseOptions& options) {
-  const Shape shape = checked_dense_shape(sparse);
+  const Shape shape = check_sparse(sparse);
   const uint32_t cell_count = element_count(shape);
   const Buffer<uint32_t> cells = cells_of(sparse.indices, shape);
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <variant>
 
-#include "dataset/index_plan.h"
 #include "prensor/dense.h"
 #include "prensor/ragged.h"
 #include "prensor/sparse.h"
@@ -22,12 +21,9 @@ struct Feature {
 
 using FeatureValue = std::variant<Dense, Ragged, Sparse>;
 
-// The feature of every record.
-FeatureValue read_feature(const Prensor& prensor, const Feature& feature);
+Leaf leaf_of(const Prensor& prensor, const Feature& feature);
 
-// The feature of the selected records, with the selection's axes in place of the record axis.
-// Each index is in range.
-FeatureValue gather_feature(const Prensor& prensor, const Feature& feature,
-                            const Selection& selection);
+// The feature of every record of its leaf.
+FeatureValue read_feature(const Leaf& leaf, const Feature& feature);
 
 }  // namespace tensornest

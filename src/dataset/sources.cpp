@@ -1,0 +1,119 @@
+#include "dataset/sources.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dataset/gather.h"
+
+namespace tensornest::dataset {
+namespace {
+
+Dataset from_source(Length length, Source source) {
+  return {length, [shared = std::make_shared<const Source>(std::move(source))](Items items) {
+            return Route{Route::Read{shared, std::move(items)}};
+          }};
+}
+
+// 0 for a leaf that is in no list.
+Tensor outermost_lengths(const Leaf& leaf, std::span<const uint32_t> records) {
+  Tensor lengths = Tensor::zeros(DType::kUint32, {checked_size(records.size())});
+  const auto list = std::ranges::find(leaf.steps, Leaf::Role::kList, &Leaf::Step::role);
+  if (list == leaf.steps.end()) return lengths;
+  std::ranges::transform(records, lengths.mutable_values<uint32_t>().begin(), [&](uint32_t begin) {
+    uint32_t end = begin + 1;
+    for (auto step = leaf.steps.begin(); step <= list; ++step) {
+      begin = step->partition.start(begin);
+      end = step->partition.start(end);
+    }
+    return end - begin;
+  });
+  return lengths;
+}
+
+void add_feature(const Leaf& leaf, const Feature& feature, std::span<const uint32_t> records,
+                 Detail detail, Values& values) {
+  const DenseOptions& options = feature.options;
+  if (detail == Detail::kLengths) {
+    const bool has_mask = feature.form == Feature::Form::kDense && options.mask_dtype;
+    values.insert(values.end(), has_mask ? 2 : 1, Padded{outermost_lengths(leaf, records)});
+  } else if (feature.form == Feature::Form::kDense) {
+    const auto [cells, mask] = to_dense(leaf, options, records);
+    values.emplace_back(Padded{cells, fill_as(options.fill, cells.dtype()), options.pad_side});
+    if (mask) values.emplace_back(Padded{.values = *mask, .side = options.pad_side});
+  } else if (feature.form == Feature::Form::kSparse) {
+    values.emplace_back(to_sparse(take_records(leaf, records), options.dtype));
+  } else {
+    Ragged ragged = to_ragged(take_records(leaf, records), options.dtype, options.fill);
+    if (ragged.row_splits.empty()) {
+      fail(Code::kInvalidArgument, "{} is in no list, so with a fill it is dense, not ragged",
+           leaf.name);
+    }
+    values.emplace_back(std::move(ragged));
+  }
+}
+
+}  // namespace
+
+Dataset range(uint64_t count) {
+  return from_source({count}, [](std::span<const Item> items, Detail detail) -> Values {
+    const Shape shape = {checked_size(items.size())};
+    if (detail == Detail::kLengths) return {Padded{Tensor::zeros(DType::kUint32, shape)}};
+    Tensor indices(DType::kUint64, shape);
+    std::ranges::transform(items, indices.mutable_values<uint64_t>().begin(), &Item::index);
+    return {Padded{std::move(indices)}};
+  });
+}
+
+Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
+                     std::vector<uint32_t> leaf_order) {
+  std::vector<Leaf> leaves;
+  leaves.reserve(features.size());
+  for (const Feature& feature : features) leaves.push_back(leaf_of(prensor, feature));
+  return from_source(
+      {prensor.size()},
+      [leaves = std::move(leaves), features = std::move(features),
+       leaf_order = std::move(leaf_order)](std::span<const Item> items, Detail detail) {
+        Buffer<uint32_t> records(items.size());
+        std::ranges::transform(items, records.begin(), &Item::index);
+        Values values;
+        for (size_t i = 0; i < leaves.size(); ++i) {
+          add_feature(leaves[i], features[i], records, detail, values);
+        }
+        Values ordered;
+        for (const uint32_t number : leaf_order) ordered.push_back(std::move(values[number]));
+        return ordered;
+      });
+}
+
+Dataset from_rows(const Nest<Value>& nest) {
+  Values blocks = nest.map([](const Value& leaf, size_t) { return as_block(leaf); }).leaves;
+  if (blocks.empty()) fail(Code::kInvalidArgument, "it needs at least one tensor");
+  const uint32_t count = row_count(blocks[0]);
+  for (size_t i = 1; i < blocks.size(); ++i) {
+    if (row_count(blocks[i]) != count) {
+      fail(Code::kInvalidArgument, "{} has {} rows, but {} has {}", nest.paths[0], count,
+           nest.paths[i], row_count(blocks[i]));
+    }
+  }
+  return from_source(
+      {count}, [blocks = std::move(blocks)](std::span<const Item> items, Detail detail) {
+        Buffer<Pick> picks(items.size());
+        std::ranges::transform(items, picks.begin(), [](const Item& item) {
+          return Pick{0, static_cast<uint32_t>(item.index)};
+        });
+        Values values;
+        for (const Value& block : blocks) {
+          values.push_back(
+              (detail == Detail::kValues ? stack_rows : stack_lengths)({&block, 1}, picks));
+        }
+        return values;
+      });
+}
+
+Dataset sealed(const Dataset& dataset) {
+  return from_source(dataset.length(), [dataset](std::span<const Item> items, Detail detail) {
+    return gather(dataset.route(Items::copy_of(items)), detail);
+  });
+}
+
+}  // namespace tensornest::dataset

@@ -1,0 +1,146 @@
+#include "dataset/transforms.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dataset/permutation.h"
+
+namespace tensornest::dataset {
+namespace {
+
+// The dataset whose items `rewrite` turns, in place, into those of `input`.
+Dataset rewritten(const Dataset& input, Length length,
+                  std::function<void(std::span<Item>)> rewrite) {
+  return {length, [input, rewrite = std::move(rewrite)](Items items) {
+            rewrite(items);
+            return input.route(std::move(items));
+          }};
+}
+
+// Shuffles the first items, as many as share an epoch and lie between the same walls. Returns how
+// many those are.
+size_t shuffle_leading(const Shuffle& options, uint64_t length, std::span<Item> items) {
+  const std::vector<uint32_t>& walls = options.walls;
+  const size_t room = std::ranges::upper_bound(walls, items[0].index) - walls.begin();
+  const uint64_t begin = room > 0 ? walls[room - 1] : 0;
+  const uint64_t size = (room < walls.size() ? walls[room] : length) - begin;
+  const uint64_t epoch = items[0].epoch.order;
+
+  Buffer<uint64_t> positions;
+  for (const Item& item : items) {
+    if (item.epoch.order != epoch || item.index - begin >= size) break;
+    positions.push_back(item.index - begin);
+  }
+  if (epoch == 0 && options.spares_first_epoch) return positions.size();
+  const Permutation permutation(size, options.seed + room, epoch);
+  if (positions.size() == 1) {
+    positions[0] = permutation(positions[0]);
+  } else {
+    permutation.apply(positions);
+  }
+  for (size_t i = 0; i < positions.size(); ++i) items[i].index = begin + positions[i];
+  return positions.size();
+}
+
+Route route_groups(const Dataset& input, Grouping grouping, std::span<const Item> groups) {
+  const auto size_of = [&](const Item& group) -> uint32_t {
+    return std::min<uint64_t>(grouping.size,
+                              input.length().count - (group.index * grouping.stride));
+  };
+  const uint32_t size = groups.empty() ? grouping.size : size_of(groups[0]);
+  Items members(checked_mul(groups.size(), size));
+  Item* member = members.data();
+  for (const Item& group : groups) {
+    if (size_of(group) != size) {
+      fail(Code::kInvalidArgument,
+           "batch {} has {} elements and batch {} has {}, so they do not stack; batch with "
+           "dropRemainder, or get them one at a time",
+           groups[0].index, size, group.index, size_of(group));
+    }
+    for (uint32_t i = 0; i < size; ++i) {
+      *member++ = {group.epoch, (group.index * grouping.stride) + i};
+    }
+  }
+  Route route{Route::Group{checked_size(groups.size()), size}};
+  route.parts.push_back(input.route(std::move(members)));
+  return route;
+}
+
+}  // namespace
+
+Dataset shuffle(const Dataset& input, Shuffle options) {
+  const Length length = input.length();
+  if (length.is_endless) {
+    fail(Code::kInvalidArgument, "the dataset is endless; shuffle before you repeat");
+  }
+  return rewritten(input, length, [length, options = std::move(options)](std::span<Item> items) {
+    while (!items.empty()) items = items.subspan(shuffle_leading(options, length.count, items));
+  });
+}
+
+Dataset slice(const Dataset& input, uint64_t begin, std::optional<uint64_t> end, uint64_t step) {
+  const uint64_t stop = std::min(end.value_or(UINT64_MAX), input.length().count);
+  const Length length{ceil_div(stop - std::min(begin, stop), step),
+                      input.length().is_endless && !end};
+  return rewritten(input, length, [begin, step](std::span<Item> items) {
+    for (Item& item : items) item.index = begin + (item.index * step);
+  });
+}
+
+Dataset repeat(const Dataset& input, std::optional<uint64_t> count) {
+  const auto [size, is_endless] = input.length();
+  if (is_endless) fail(Code::kInvalidArgument, "the dataset is endless already");
+  if (size == 0) return input;
+  if (count && *count > UINT64_MAX / size) {
+    fail(Code::kOutOfRange, "{} times {} elements are more than 2^64 - 1", *count, size);
+  }
+  const Length length{count ? *count * size : UINT64_MAX, !count};
+  // No two epochs of a counted repeat share a pass. An endless one starts at its own epoch.
+  return rewritten(input, length, [size, passes = count.value_or(1)](std::span<Item> items) {
+    for (auto& [epoch, index] : items) {
+      epoch = {(epoch.draw * passes) + (index / size), (epoch.order * passes) + (index / size)};
+      index %= size;
+    }
+  });
+}
+
+Dataset group(const Dataset& input, Grouping grouping) {
+  Length length = input.length();
+  if (grouping.keeps_remainder && !length.is_endless) {
+    length.count = ceil_div<uint64_t>(length.count, grouping.stride);
+  } else {
+    length.count =
+        length.count < grouping.size ? 0 : ((length.count - grouping.size) / grouping.stride) + 1;
+  }
+  return {length, [input, grouping](Items items) { return route_groups(input, grouping, items); }};
+}
+
+Dataset pin(const Dataset& input, bool pins_draws) {
+  return rewritten(input, input.length(), [pins_draws](std::span<Item> items) {
+    for (Item& item : items) item.epoch = {.draw = pins_draws ? 0 : item.epoch.draw, .order = 0};
+  });
+}
+
+Dataset pick(const Dataset& input, uint32_t count,
+             std::function<void(std::span<uint32_t>)> look_up) {
+  return rewritten(input, {count}, [look_up = std::move(look_up)](std::span<Item> items) {
+    Buffer<uint32_t> positions(items.size());
+    std::ranges::transform(items, positions.begin(), &Item::index);
+    look_up(positions);
+    for (size_t i = 0; i < items.size(); ++i) items[i].index = positions[i];
+  });
+}
+
+ByLength sort_by_length(std::span<const uint32_t> lengths) {
+  Buffer<uint64_t> keys(lengths.size());
+  for (size_t i = 0; i < keys.size(); ++i) keys[i] = (uint64_t{lengths[i]} << 32) | i;
+  std::ranges::sort(keys);
+  ByLength sorted{.order = Tensor(DType::kUint32, {checked_size(keys.size())})};
+  std::ranges::copy(keys, sorted.order.mutable_values<uint32_t>().begin());
+  for (uint32_t i = 1; i < keys.size(); ++i) {
+    if (keys[i] >> 32 != keys[i - 1] >> 32) sorted.walls.push_back(i);
+  }
+  return sorted;
+}
+
+}  // namespace tensornest::dataset

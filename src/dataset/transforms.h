@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dataset/dataset.h"
+
+// Transforms of one dataset. Saved positions depend on the orders that they give, so those must
+// never change.
+namespace tensornest::dataset {
+
+struct Shuffle {
+  uint64_t seed = 0;
+  bool spares_first_epoch = false;
+  // Ascending positions that no element crosses.
+  std::vector<uint32_t> walls;
+};
+Dataset shuffle(const Dataset& input, Shuffle options);
+
+// Bounds past the end mean the end. `step` is not 0.
+Dataset slice(const Dataset& input, uint64_t begin, std::optional<uint64_t> end, uint64_t step);
+
+// Each pass is another epoch of the input. Without a count it is endless, unless it is empty.
+Dataset repeat(const Dataset& input, std::optional<uint64_t> count);
+
+// Batches and windows. Neither size is 0.
+struct Grouping {
+  uint32_t size;
+  uint32_t stride;
+  bool keeps_remainder = false;
+};
+Dataset group(const Dataset& input, Grouping grouping);
+
+// Gives the input's order of epoch 0 in every epoch, so that a position always means the same
+// element. With `pins_draws`, its maps get the same seeds too.
+Dataset pin(const Dataset& input, bool pins_draws);
+
+// `look_up` replaces positions below `count` with indices into the input.
+Dataset pick(const Dataset& input, uint32_t count,
+             std::function<void(std::span<uint32_t> positions)> look_up);
+
+struct ByLength {
+  Tensor order;                 // uint32 indices, shortest first; equal ones keep their order
+  std::vector<uint32_t> walls;  // where the length changes
+};
+ByLength sort_by_length(std::span<const uint32_t> lengths);
+
+}  // namespace tensornest::dataset
