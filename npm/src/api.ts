@@ -1,7 +1,15 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 // Everything public but `init`, which each host's entry adds. An export here is a promise.
 export { TensorNestError, type ErrorCode } from "./base/error.js";
-export { Dataset, type Index } from "./dataset/dataset.js";
+export type { MixOptions } from "./dataset/combine.js";
+export { AsyncDataset, Dataset, type TensorDataset } from "./dataset/dataset.js";
+export { DatasetHandle } from "./dataset/handle.js";
+export type { AsyncDatasetIterator, DatasetIterator } from "./dataset/iterator.js";
+export type { BucketOptions } from "./dataset/passes.js";
+export type { Index } from "./dataset/selection.js";
+export { TensorSpec, type Spec, type SpecOf, type Stacked } from "./dataset/spec.js";
+export type { IteratorOptions, IteratorState } from "./dataset/state.js";
+export type { BatchOptions } from "./dataset/transforms.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
 export type { MapOptions, MapPrensorOptions, MapRaggedOptions } from "./expression/callbacks.js";
 export { calculateAll, Expression, type CalculateOptions } from "./expression/expression.js";

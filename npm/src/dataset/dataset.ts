@@ -1,35 +1,48 @@
-import { checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
-import { fail, inCall, inPlace, invalid, refuseConstructor } from "../base/error.js";
-import { describe, INSPECT, isArray, isTypedArray } from "../base/objects.js";
-import { Prensor } from "../prensor/prensor.js";
-import { callCore } from "../runtime/call.js";
-import { Request } from "../runtime/request.js";
-import { isTensorLike, toTensor, type TensorLike } from "../tensor/input.js";
-import { checkRank } from "../tensor/shape.js";
+import { inCall } from "../base/error.js";
+import type { Prensor } from "../prensor/prensor.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { FeatureSet, type ElementOf, type Features } from "./features.js";
+import { concatenated, mixed, zipped, type MixOptions } from "./combine.js";
+import type { ElementOf, Features } from "./features.js";
+import { DatasetHandle } from "./handle.js";
+import { IndexedDataset, type DatasetOf } from "./indexed.js";
+import { iterate, iterateAsync, type AsyncDatasetIterator, type DatasetIterator } from "./iterator.js";
+import { rangeStage, recordsStage } from "./sources.js";
+import type { Stacked } from "./spec.js";
+import type { Stage } from "./stage.js";
+import type { IteratorOptions } from "./state.js";
 
-/** One index, or many in any shape. */
-export type Index = number | bigint | ArrayLike<number | bigint> | readonly Index[] | TensorLike;
+type AnyDataset = (Iterable<unknown> | AsyncIterable<unknown>) & { readonly bigLength: bigint };
 
-// The bindings' `TransformKind`.
-const SHUFFLE = 0;
-const BATCH = 1;
+/** The nest `S` with an element in place of each dataset. */
+type Zipped<S> = S extends AnyDataset
+  ? S extends Iterable<infer T> | AsyncIterable<infer T>
+    ? T
+    : never
+  : { -readonly [K in keyof S]: Zipped<S[K]> };
+
+type AsyncIn<S> = S extends AsyncIterable<unknown>
+  ? true
+  : S extends AnyDataset
+    ? never
+    : S extends readonly (infer Item)[]
+      ? AsyncIn<Item>
+      : { [K in keyof S]: AsyncIn<S[K]> }[keyof S];
+
+/** A dataset of `T` made from the nest `S`, which is asynchronous if any in that is. */
+type Combined<T, S> = DatasetOf<T, [AsyncIn<S>] extends [never] ? false : true>;
+
+function wrap(stage: Stage): never {
+  return (stage.isAsync ? new AsyncDataset(stage) : new Dataset(stage)) as never;
+}
 
 /**
- * A sequence of elements with random access. It is a description that borrows its source: there
- * is nothing to dispose, and it throws once the source has been disposed.
+ * A sequence of elements with random access. It is a description that borrows its sources: there
+ * is nothing to dispose, and reading it throws once a source has been disposed.
  */
-export class Dataset<T> implements Iterable<T> {
-  readonly #source: Prensor;
-  readonly #features: FeatureSet;
-  readonly #transforms: readonly Request[];
-
-  private constructor(source: Prensor, features: FeatureSet, transforms: readonly Request[]) {
-    if (!(features instanceof FeatureSet)) refuseConstructor("Dataset", "Dataset.fromPrensor");
-    this.#source = source;
-    this.#features = features;
-    this.#transforms = transforms;
+export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T> {
+  /** Element i is the uint64 scalar i. It takes no memory, for any count up to 2^64 − 1. */
+  static range(count: number | bigint): Dataset<Tensor<"uint64">> {
+    return wrap(inCall("Dataset.range", () => rangeStage(count)));
   }
 
   /** An element for each record, holding a tensor for each feature. */
@@ -37,128 +50,94 @@ export class Dataset<T> implements Iterable<T> {
     prensor: Prensor,
     features: F,
   ): Dataset<ElementOf<F>> {
-    return inCall("Dataset.fromPrensor", () => {
-      if (!(prensor instanceof Prensor)) expected("the source", "a Prensor", prensor);
-      const dataset = new Dataset<ElementOf<F>>(prensor, new FeatureSet(features), []);
-      dataset.#get([], 0n); // checks each path and option now, not at the first batch
-      return dataset;
-    });
+    return wrap(inCall("Dataset.fromPrensor", () => recordsStage(prensor, features)));
   }
 
-  get length(): number {
-    return inCall("Dataset.length", () => this.#length());
+  /** An element for each row of a nest of tensors. It owns a copy of them, so dispose of it. */
+  static fromTensors<S>(tensors: S): TensorDataset<Stacked<S>> {
+    return new TensorDataset(inCall("Dataset.fromTensors", () => DatasetHandle.ofRows(tensors)));
   }
 
-  /** The element at an index. Many indices add their shape as leading axes, padded together. */
-  get(index: Index): T {
-    return inCall("Dataset.get", () => this.#get(index, 0n));
+  /** Each element is the nest, with an element in place of each dataset. They are equally long. */
+  static zip<const S extends object>(datasets: S): Combined<Zipped<S>, S> {
+    return wrap(inCall("Dataset.zip", () => zipped(datasets)));
   }
 
-  /** A permutation that depends on the seed and the epoch alone, and takes no memory. */
-  shuffle(options: { seed: number | bigint }): Dataset<T> {
-    return inCall("Dataset.shuffle", () => {
-      checkOptions(options, ["seed"], "options, such as { seed: 1 },");
-      return this.#then(new Request().word(SHUFFLE).uint64(checkSeed(options.seed)));
-    });
+  /** One after another. */
+  static concat<D extends AnyDataset>(datasets: readonly D[]): Combined<Zipped<D>, D> {
+    return wrap(inCall("Dataset.concat", () => concatenated(datasets)));
   }
 
-  /** Groups consecutive elements along a new first axis. Each batch is padded to its own longest. */
-  batch(size: number, options: { dropRemainder?: boolean } = {}): Dataset<T> {
-    return inCall("Dataset.batch", () => {
-      checkOptions(options, ["dropRemainder"]);
-      const dropRemainder = checkBoolean(options.dropRemainder ?? false, "dropRemainder");
-      return this.#then(
-        new Request()
-          .word(BATCH)
-          .word(checkSize(size, "size", 1))
-          .flag(dropRemainder),
-      );
-    });
+  /** Takes from each at random, in the given proportions, until one of them would run out. */
+  static mix<D extends AnyDataset>(
+    datasets: readonly D[],
+    options: MixOptions = {},
+  ): Combined<Zipped<D>, D> {
+    return wrap(inCall("Dataset.mix", () => mixed(datasets, options)));
   }
 
-  /** Goes through one epoch. Each epoch shuffles differently; a plain loop is epoch 0. */
-  iterator(options: { epoch?: number } = {}): IterableIterator<T> {
-    return inCall("Dataset.iterator", () => {
-      checkOptions(options, ["epoch"]);
-      return this.#iterate(this.#length(), BigInt(checkSize(options.epoch ?? 0, "epoch")));
-    });
+  /** Computes the results of every map once, for epoch 0, and keeps them in a handle. */
+  materialize(): DatasetHandle<Stacked<T>> {
+    return DatasetHandle.of(this.stage) as never;
   }
 
-  [Symbol.iterator](): IterableIterator<T> {
+  /** Goes through one epoch, or the rest of one. A plain loop is epoch 0. */
+  iterator(options: IteratorOptions = {}): DatasetIterator<T> {
+    return inCall("Dataset.iterator", () => iterate(this.stage, options));
+  }
+
+  [Symbol.iterator](): DatasetIterator<T> {
     return this.iterator();
   }
 
-  toString(): string {
-    return this.#source.disposed ? "Dataset (source disposed)" : `Dataset of length ${this.length}`;
+  /** @internal */
+  protected wrap(stage: Stage): unknown {
+    return wrap(stage);
+  }
+}
+
+/** A dataset that owns its tensors. Those made from it borrow them. */
+export class TensorDataset<T> extends Dataset<T> implements Disposable {
+  readonly #handle: DatasetHandle;
+
+  /** @internal */
+  constructor(handle: DatasetHandle) {
+    super(handle.dataset.stage);
+    this.#handle = handle;
+  }
+
+  get disposed(): boolean {
+    return this.#handle.disposed;
+  }
+
+  /** Frees the memory at once. Disposing again does nothing. */
+  dispose(): void {
+    this.#handle.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+/** A dataset whose elements must be awaited. It has the same transforms. */
+export class AsyncDataset<T> extends IndexedDataset<T, true> implements AsyncIterable<T> {
+  /** Computes the results of every map once, for epoch 0, and keeps them in a handle. */
+  materialize(): Promise<DatasetHandle<Stacked<T>>> {
+    return DatasetHandle.of(this.stage) as never;
+  }
+
+  /** Goes through one epoch, or the rest of one, reading ahead. A plain loop is epoch 0. */
+  iterator(options: IteratorOptions = {}): AsyncDatasetIterator<T> {
+    return inCall("AsyncDataset.iterator", () => iterateAsync(this.stage, options));
+  }
+
+  [Symbol.asyncIterator](): AsyncDatasetIterator<T> {
+    return this.iterator();
   }
 
   /** @internal */
-  [INSPECT](): string {
-    return this.toString();
+  protected wrap(stage: Stage): unknown {
+    return wrap(stage);
   }
-
-  *#iterate(length: number, epoch: bigint): IterableIterator<T> {
-    for (let index = 0; index < length; index++) {
-      yield inCall("Dataset.iterator", () => this.#get(index, epoch));
-    }
-  }
-
-  #then(transform: Request): Dataset<T> {
-    const dataset = new Dataset<T>(this.#source, this.#features, [...this.#transforms, transform]);
-    dataset.#length(); // throws if the source has been disposed
-    return dataset;
-  }
-
-  #plan(): Request {
-    const request = new Request();
-    return request.list(this.#transforms, (transform) => request.append(transform));
-  }
-
-  #length(): number {
-    return callCore(
-      this.#plan(),
-      (core) => core.datasetLength(this.#source.native),
-      (reply) => Number(reply.uint64()),
-    );
-  }
-
-  #get(index: Index, epoch: bigint): T {
-    return callCore(
-      this.#plan().uint64(epoch).tensor(this.#indices(index)).append(this.#features.request),
-      (core) => core.datasetGet(this.#source.native),
-      (reply) => this.#features.read(reply) as T,
-    );
-  }
-
-  #indices(index: Index): Tensor<"uint64"> {
-    const given = isTensorLike(index) ? toTensor(index) : undefined;
-    if (given && !given.dtype.includes("int"))
-      invalid(`indices must be integers, not ${given.dtype}; make them with a dtype, or cast them`);
-    const values = given ? given.data : index;
-    const bad = findBadIndex(values);
-    if (bad !== undefined) {
-      const problem = `${describe(bad.value)} is not an index into a dataset of length ${this.#length()}`;
-      fail(Number(bad.value) < 0 ? "OUT_OF_RANGE" : "INVALID_ARGUMENT", problem);
-    }
-    const indices = inPlace("index", () => toTensor(values, "uint64"));
-    return given ? indices.reshape(given.shape) : indices;
-  }
-}
-
-function findBadIndex(value: unknown, depth = 0): { value: unknown } | undefined {
-  if (typeof value === "bigint" || Number.isInteger(value)) {
-    return (value as number) < 0 ? { value } : undefined;
-  }
-  if (!isArray(value) && !isTypedArray(value)) return { value };
-  checkRank(depth + 1);
-  for (let i = 0; i < value.length; i++) {
-    const bad = findBadIndex(value[i], depth + 1);
-    if (bad) return bad;
-  }
-  return undefined;
-}
-
-function checkSeed(value: unknown): bigint {
-  const isValid = typeof value === "bigint" || Number.isSafeInteger(value);
-  return isValid ? BigInt(value as number) : expected("seed", "an integer", value);
 }

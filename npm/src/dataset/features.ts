@@ -1,15 +1,18 @@
 import { checkChoice, checkOptions, expected } from "../base/arguments.js";
 import { inPlace, invalid } from "../base/error.js";
-import { describe, isPlainObject, setField } from "../base/objects.js";
+import { describe, isPlainObject } from "../base/objects.js";
+import type { Structure } from "../nest/structure.js";
 import { FORMS, writeFeature, type Form } from "../prensor/feature.js";
 import type { PathLike } from "../prensor/path.js";
-import type { Reply } from "../runtime/reply.js";
+import type { HeapTensor } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
 import { PADDING_KEYS, type PaddingOptions } from "../tensor/dense.js";
 import { checkDType, isText, type DType, type NumericDType } from "../tensor/dtype.js";
-import { readRagged, type RaggedTensor } from "../tensor/ragged.js";
-import { readSparse, type SparseTensor } from "../tensor/sparse.js";
+import type { RaggedTensor } from "../tensor/ragged.js";
+import type { SparseTensor } from "../tensor/sparse.js";
 import type { Tensor } from "../tensor/tensor.js";
+import { elementStructure, type Layout } from "./spec.js";
+import type { Parts } from "./values.js";
 
 export interface Feature extends PaddingOptions {
   path: PathLike;
@@ -46,7 +49,10 @@ const KEYS: Record<Form, readonly (keyof Feature)[]> = {
 /** Features that have been checked and encoded, so later changes to the user's object do nothing. */
 export class FeatureSet {
   readonly request = new Request();
-  readonly #outputs: { name: string; form: Form; mask: string | undefined }[] = [];
+  // One for each leaf, in the order in which the core makes them.
+  readonly #outputs: { name: string; fixedSizes: PaddingOptions["shape"] }[] = [];
+  readonly #structure: Structure;
+  readonly #leafOrder: number[];
 
   constructor(features: Features) {
     if (!isPlainObject(features)) expected("features", "an object from names to paths", features);
@@ -57,19 +63,22 @@ export class FeatureSet {
         this.#add(name, feature, names);
       });
     });
+    const numbers = Object.fromEntries(this.#outputs.map(({ name }, number) => [name, number]));
+    this.#structure = elementStructure(numbers);
+    this.#leafOrder = this.#structure.partsOf(numbers) as number[];
+    this.request.sizes(this.#leafOrder).snapshot();
   }
 
-  read(reply: Reply): Record<string, unknown> {
-    const element: Record<string, unknown> = {};
-    for (const { name, form, mask } of this.#outputs) {
-      if (form === "dense") {
-        setField(element, name, reply.tensor());
-        if (reply.flag()) setField(element, mask!, reply.tensor());
-      } else {
-        setField(element, name, form === "ragged" ? readRagged(reply) : readSparse(reply));
-      }
-    }
-    return element;
+  /** From the leaves of a read of no records. */
+  layoutOf(empty: readonly Parts<HeapTensor>[]): Layout {
+    const leaves = empty.map(({ form, tensors }, leaf) => {
+      const { dtype, shape } = tensors[0]!;
+      const ranks = { dense: shape.length, ragged: tensors.length, sparse: tensors[2]?.shape[0] };
+      const { fixedSizes } = this.#outputs[this.#leafOrder[leaf]!]!;
+      const sizes = Array.from({ length: ranks[form]! - 1 }, (_, axis) => fixedSizes?.[axis] ?? null);
+      return { dtype, shape: sizes, form };
+    });
+    return { structure: this.#structure, leaves };
   }
 
   #add(name: string, feature: Feature, names: Set<string>): void {
@@ -86,6 +95,7 @@ export class FeatureSet {
       names.add(mask);
     }
     writeFeature(this.request, feature.path, form, feature, mask === undefined ? mask : maskDtype);
-    this.#outputs.push({ name, form, mask });
+    this.#outputs.push({ name, fixedSizes: feature.shape });
+    if (mask !== undefined) this.#outputs.push({ name: mask, fixedSizes: feature.shape });
   }
 }

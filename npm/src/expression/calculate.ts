@@ -1,9 +1,9 @@
 import { expected } from "../base/arguments.js";
-import { fail, inPlace, invalid } from "../base/error.js";
-import { isThenable } from "../base/objects.js";
+import { inPlace, invalid } from "../base/error.js";
+import type { Resumable } from "../base/resumable.js";
 import { Prensor } from "../prensor/prensor.js";
 import { callCore, runCore } from "../runtime/call.js";
-import { idOf, type Resumable } from "./operation.js";
+import { idOf } from "./operation.js";
 import { Plan, type Description, type Step } from "./plan.js";
 import type { Source } from "./source.js";
 
@@ -85,36 +85,4 @@ export function* calculation(
   } finally {
     plan.dispose();
   }
-}
-
-function refusePromise(promise: PromiseLike<unknown>): never {
-  promise.then(undefined, () => undefined); // nobody will hear of its failure
-  fail("FAILED_PRECONDITION", "fn gave a promise; use calculateAsync");
-}
-
-export function runNow<T>(work: Resumable<T>): T {
-  let next = work.next();
-  while (!next.done) {
-    try {
-      if (isThenable(next.value)) refusePromise(next.value);
-    } catch (error) {
-      work.throw(error);
-    }
-    next = work.next(next.value);
-  }
-  return next.value;
-}
-
-export async function runAwaiting<T>(work: Resumable<T>): Promise<T> {
-  let next = work.next();
-  while (!next.done) {
-    let result: unknown;
-    try {
-      result = await next.value;
-    } catch (error) {
-      work.throw(error);
-    }
-    next = work.next(result);
-  }
-  return next.value;
 }

@@ -1,6 +1,7 @@
 import { checkArray, checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inCall, nameError, refuseConstructor } from "../base/error.js";
 import { INSPECT, tagOf } from "../base/objects.js";
+import { runAwaiting, runNow, type Resumable } from "../base/resumable.js";
 import type { JSONOptions } from "../formats/json.js";
 import type { LookupTable } from "../lookup/lookup_table.js";
 import type { KeyDType } from "../lookup/options.js";
@@ -19,12 +20,12 @@ import type { TensorInput } from "../tensor/input.js";
 import type { RaggedTensor } from "../tensor/ragged.js";
 import type { SparseTensor } from "../tensor/sparse.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { calculation, runAwaiting, runNow } from "./calculate.js";
+import { calculation } from "./calculate.js";
 import * as callbacks from "./callbacks.js";
 import { explain } from "./explain.js";
 import type { Formula } from "./formula.js";
 import { callToText } from "./label.js";
-import type { Operation, Resumable } from "./operation.js";
+import type { Operation } from "./operation.js";
 import { withPlan, type Description } from "./plan.js";
 import { jsonSource, placeholderSource, type Source } from "./source.js";
 import * as structure from "./structure.js";
@@ -262,7 +263,7 @@ export class Expression {
 
   /** The result shares unchanged columns with the source, and outlives it. Dispose of it when done. */
   calculate(options: CalculateOptions = {}): Prensor {
-    return inCall("Expression.calculate", () => runNow(start([this], options))[0]!);
+    return inCall("Expression.calculate", () => runNow(start([this], options), "calculateAsync")[0]!);
   }
 
   /** The same, awaiting what callbacks give. */
@@ -341,5 +342,5 @@ export function calculateAll<const E extends readonly Expression[]>(
   expressions: E,
   options: CalculateOptions = {},
 ): { -readonly [K in keyof E]: Prensor } {
-  return inCall("calculateAll", () => runNow(start(expressions, options)) as never);
+  return inCall("calculateAll", () => runNow(start(expressions, options), "calculateAsync") as never);
 }

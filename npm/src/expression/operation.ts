@@ -1,4 +1,5 @@
 import { expected } from "../base/arguments.js";
+import type { Resumable } from "../base/resumable.js";
 import { stepsOf, writePath, type PathLike } from "../prensor/path.js";
 import { Request } from "../runtime/request.js";
 import type { Evaluator } from "../wasm/single-node.js";
@@ -12,9 +13,6 @@ const OPERATIONS = [
   ...["lookup", "mapValues", "mapSparse", "mapRagged", "mapPrensor"],
 ] as const;
 export type OperationName = (typeof OPERATIONS)[number];
-
-/** Work that yields each result of a user's callback, and gets it back awaited. */
-export type Resumable<T> = Generator<unknown, T, unknown>;
 
 /** Answers the calls that an operation has put in the graph. */
 export interface Handler {

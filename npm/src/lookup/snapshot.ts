@@ -12,6 +12,7 @@ import {
 } from "../formats/safetensors_file.js";
 import { Structure } from "../nest/structure.js";
 import { callCore, runCore } from "../runtime/call.js";
+import { checksumOf } from "../runtime/checksum.js";
 import { Request } from "../runtime/request.js";
 import type { DType } from "../tensor/dtype.js";
 import { Tensor } from "../tensor/tensor.js";
@@ -47,22 +48,8 @@ function leafNames(structure: Structure, column: string): string[] {
   return new Structure(structure.skeleton, column).paths;
 }
 
-function checksumOf(file: Uint8Array): string {
-  const checksum = runCore(undefined, (core) => core.startChecksum());
-  try {
-    let value = 0n;
-    for (let at = CHECKSUM_START + CHECKSUM_DIGITS; at < file.length; at += PART_BYTES) {
-      const part = file.subarray(at, at + PART_BYTES);
-      value = callCore(
-        new Request().tensor(new Tensor("uint8", [part.length], part)),
-        () => checksum.add(),
-        (reply) => reply.uint64(),
-      );
-    }
-    return value.toString(16).padStart(CHECKSUM_DIGITS, "0");
-  } finally {
-    checksum.delete();
-  }
+function checksumOfFile(file: Uint8Array): string {
+  return checksumOf(file.subarray(CHECKSUM_START + CHECKSUM_DIGITS));
 }
 
 function rowsPerPart(defaults: readonly Tensor[]): number {
@@ -121,13 +108,13 @@ export function saveSnapshot(
       ...extra,
     },
   );
-  file.set(encodeText(checksumOf(file)), CHECKSUM_START);
+  file.set(encodeText(checksumOfFile(file)), CHECKSUM_START);
   return file;
 }
 
 function checkHeader(kind: Kind, file: Uint8Array, metadata: Record<string, string>): void {
   const { format, version, checksum } = metadata;
-  const isIntact = checksum === checksumOf(file);
+  const isIntact = checksum === checksumOfFile(file);
   const isOurs = KINDS.some((known) => format === `tensornest.${known}`);
   if (isOurs && Number(version) > FORMAT_VERSION) {
     fail(

@@ -1,4 +1,5 @@
 import { inCall } from "../base/error.js";
+import { TensorDataset } from "../dataset/dataset.js";
 import { Handle } from "../runtime/handle.js";
 import { walk } from "./walk.js";
 
@@ -7,6 +8,8 @@ export function disposeNest(containers: unknown): void {
   inCall("disposeNest", () => {
     const leaves: unknown[] = [];
     walk(containers, [containers], true, ([leaf]) => leaves.push(leaf));
-    for (const leaf of leaves) if (leaf instanceof Handle) leaf.dispose();
+    for (const leaf of leaves) {
+      if (leaf instanceof Handle || leaf instanceof TensorDataset) leaf.dispose();
+    }
   });
 }

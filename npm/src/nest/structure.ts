@@ -1,10 +1,22 @@
 import { checkSize } from "../base/arguments.js";
 import { inPlace } from "../base/error.js";
+import { setField } from "../base/objects.js";
 import type { Request } from "../runtime/request.js";
 import type { DType } from "../tensor/dtype.js";
 import { toTensor } from "../tensor/input.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { nestPathToText, rebuild, walk, type NestPath } from "./walk.js";
+
+/** A nest with each leaf's place in the flat order, which spares sorting its keys again. */
+type Positions = number | Positions[] | { [key: string]: Positions };
+
+function fill(positions: Positions, leaves: readonly unknown[]): unknown {
+  if (typeof positions === "number") return leaves[positions];
+  if (Array.isArray(positions)) return positions.map((part) => fill(part, leaves));
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(positions)) setField(copy, key, fill(positions[key]!, leaves));
+  return copy;
+}
 
 /** The containers of a nest without its leaves: what a container or a loop remembers of it. */
 export class Structure {
@@ -12,6 +24,7 @@ export class Structure {
   readonly paths: string[] = [];
   /** The nest with `null` at each leaf. */
   readonly skeleton: unknown;
+  readonly #positions: Positions;
 
   /** `name` starts each path. */
   constructor(
@@ -21,6 +34,8 @@ export class Structure {
     const start: NestPath = [name];
     walk(like, [], true, (_, path) => this.paths.push(nestPathToText([...start, ...path])));
     this.skeleton = rebuild(like, () => null);
+    let next = 0;
+    this.#positions = rebuild(like, () => next++) as Positions;
   }
 
   /** What `value` has at each leaf. An array there is taken whole. */
@@ -50,8 +65,7 @@ export class Structure {
   }
 
   pack(leaves: readonly unknown[]): unknown {
-    let next = 0;
-    return rebuild(this.skeleton, () => leaves[next++]);
+    return fill(this.#positions, leaves);
   }
 
   /** As the core's `Nest`. */

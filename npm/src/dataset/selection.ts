@@ -1,0 +1,60 @@
+// Which elements to read, in the form of the bindings' `read_selection`.
+import { fail, inPlace, invalid } from "../base/error.js";
+import { describe, isArray, isTypedArray } from "../base/objects.js";
+import { Request } from "../runtime/request.js";
+import { isTensorLike, toTensor, type TensorLike } from "../tensor/input.js";
+import { checkRank } from "../tensor/shape.js";
+import { Tensor } from "../tensor/tensor.js";
+import type { Stage } from "./stage.js";
+
+/** One index, or many in any shape. */
+export type Index = number | bigint | ArrayLike<number | bigint> | readonly Index[] | TensorLike;
+
+export interface Selection {
+  request: Request;
+  shape: readonly number[];
+}
+
+const [RUN, INDICES, ITEMS] = [0, 1, 2];
+/** An item is its two epochs and then its index. */
+export const ITEM_WORDS = 3;
+export const MAX_UINT64 = 2n ** 64n - 1n;
+
+export function selectRun(first: number | bigint, count: number, epoch = 0): Selection {
+  const request = new Request().word(RUN).uint64(BigInt(epoch)).uint64(BigInt(first)).word(count);
+  return { request, shape: [count] };
+}
+
+export function selectItems(items: BigUint64Array): Selection {
+  const count = items.length / ITEM_WORDS;
+  const rows = new Tensor("uint64", [count, ITEM_WORDS], items);
+  return { request: new Request().word(ITEMS).tensor(rows), shape: [count] };
+}
+
+/** The core refuses an index past the end. */
+export function selectIndices(index: unknown, stage: Stage): Selection {
+  const given = isTensorLike(index) ? toTensor(index) : undefined;
+  if (given && !given.dtype.includes("int")) {
+    invalid(`indices must be integers, not ${given.dtype}; make them with a dtype, or cast them`);
+  }
+  const values = given ? given.data : index;
+  checkIndices(values, stage, 0);
+  const indices = inPlace("index", () => toTensor(values, "uint64"));
+  const { shape } = given ?? indices;
+  return { request: new Request().word(INDICES).tensor(indices.reshape(shape)), shape };
+}
+
+function checkIndices(value: unknown, stage: Stage, depth: number): void {
+  if (isArray(value) || isTypedArray(value)) {
+    checkRank(depth + 1);
+    for (let i = 0; i < value.length; i++) checkIndices(value[i], stage, depth + 1);
+    return;
+  }
+  const isInteger = typeof value === "bigint" || Number.isInteger(value);
+  if (isInteger && (value as number) >= 0 && (value as number) < 2 ** 64) return;
+  const dataset = stage.isEndless ? "an endless dataset" : `a dataset of length ${stage.length}`;
+  fail(
+    isInteger ? "OUT_OF_RANGE" : "INVALID_ARGUMENT",
+    `${describe(value)} is not an index into ${dataset}`,
+  );
+}

@@ -1,0 +1,122 @@
+import { bytesOf } from "../base/bytes.js";
+import { fail } from "../base/error.js";
+import { encodeText } from "../base/text.js";
+import { checksumOf } from "../runtime/checksum.js";
+import type { Request } from "../runtime/request.js";
+import { Plan, type Kind } from "./plan.js";
+import type { Layout } from "./spec.js";
+
+/** The core recurses through the stages. */
+const MAX_DEPTH = 512;
+
+export interface Mapping {
+  fn: (element: unknown, index: number, seed: number) => unknown;
+  /** The spec that the user declared. */
+  declared: Layout | undefined;
+  /** How many calls may be under way. Only `mapAsync` has it. */
+  prefetch: number | undefined;
+}
+
+/** One source or transform, with its arguments checked. */
+export interface Definition {
+  kind: Kind;
+  inputs?: readonly Stage[];
+  /** What the core reads after the inputs. */
+  args?: Request;
+  /**
+   * The arguments that decide which elements come, and when. Saved states hold a hash of this text
+   * and of `kind`, so neither may ever change for a given call.
+   */
+  identity?: string | (() => string);
+  /** From the inputs' layouts, of which some may be unknown. Without it, that of the first. */
+  layout?: (inputs: readonly (Layout | undefined)[]) => Layout | undefined;
+  /** Throws once what a source reads is gone. */
+  checkAlive?: () => void;
+
+  /** For a zip: the element made of one from each input. */
+  pack?: (elements: readonly unknown[]) => unknown;
+  mapping?: Mapping;
+  /** For a pick: the input's index at each position. */
+  index?: Uint32Array;
+  /** For a group. */
+  size?: number;
+  reuse?: boolean;
+  /** For a shuffle or a mix. */
+  shuffleSeed?: bigint;
+  /** For `mapAsync`, and for a mix even if the weights leave its asynchronous inputs out. */
+  isAsync?: boolean;
+}
+
+/** A node of the immutable graph that describes a dataset. */
+export class Stage {
+  readonly inputs: readonly Stage[];
+  /** If it is endless, as many as 64-bit indices can reach. */
+  readonly length: bigint;
+  readonly isEndless: boolean;
+  /** Unknown while it depends on what a function returns. */
+  readonly layout: Layout | undefined;
+
+  // What holds for this stage or for any that it reads.
+  readonly isAsync: boolean;
+  readonly reuses: boolean;
+  readonly shuffleSeed: bigint | undefined;
+  readonly mapCount: number;
+  /** About how many records an element is made of. */
+  readonly bulk: number;
+  /** How many elements must be under way to keep every `mapAsync` busy. */
+  readonly ahead: number;
+
+  readonly #depth: number;
+  #plan: Plan | undefined;
+  #fingerprint: string | undefined;
+
+  constructor(readonly definition: Definition) {
+    const { inputs = [], mapping, size = 1 } = definition;
+    const most = (of: (input: Stage) => number, least = 0) =>
+      inputs.reduce((greatest, input) => Math.max(greatest, of(input)), least);
+    this.inputs = inputs;
+    this.#depth = 1 + most((input) => input.#depth);
+    if (this.#depth > MAX_DEPTH) {
+      fail("RESOURCE_EXHAUSTED", `the pipeline is past the limit of ${MAX_DEPTH} stages in a row`);
+    }
+    this.isAsync = definition.isAsync === true || inputs.some((input) => input.isAsync);
+    this.reuses = definition.reuse ?? inputs.some((input) => input.reuses);
+    this.shuffleSeed =
+      definition.shuffleSeed ?? inputs.find((input) => input.shuffleSeed !== undefined)?.shuffleSeed;
+    this.mapCount = most((input) => input.mapCount) + (mapping ? 1 : 0);
+    this.bulk = size * most((input) => input.bulk, 1);
+    this.ahead = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);
+    // The plan is not kept, since most stages are never read themselves.
+    [this.length, this.isEndless] = new Plan(this).measure();
+    this.layout = this.layoutFrom(inputs.map((input) => input.layout));
+  }
+
+  get plan(): Plan {
+    return (this.#plan ??= new Plan(this));
+  }
+
+  /** Tells pipelines apart by all but their values and their functions. */
+  get fingerprint(): string {
+    if (this.#fingerprint === undefined) {
+      const { kind, identity = "", index } = this.definition;
+      const parts = [
+        kind,
+        typeof identity === "string" ? identity : identity(),
+        String(this.length),
+        index ? checksumOf(bytesOf(index)) : "",
+        ...this.inputs.map((input) => input.fingerprint),
+      ];
+      this.#fingerprint = checksumOf(encodeText(JSON.stringify(parts)));
+    }
+    return this.#fingerprint;
+  }
+
+  layoutFrom(inputs: readonly (Layout | undefined)[]): Layout | undefined {
+    const { layout } = this.definition;
+    return layout ? layout(inputs) : inputs[0];
+  }
+
+  followedBy(definition: Definition): Stage {
+    return new Stage({ ...definition, inputs: [this] });
+  }
+}

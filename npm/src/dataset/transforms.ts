@@ -1,0 +1,148 @@
+// The transforms that only describe: none of them reads an element.
+import { checkArray, checkBoolean, checkFunction, checkOptions, checkSize, expected } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
+import { Request } from "../runtime/request.js";
+import { checkBound, checkCount, checkSeed } from "./arguments.js";
+import { MAX_UINT64 } from "./selection.js";
+import { layoutFromSpec, withLeadingAxis } from "./spec.js";
+import type { Mapping, Stage } from "./stage.js";
+
+const DEFAULT_PREFETCH = 8;
+
+export function shuffled(
+  input: Stage,
+  seed: bigint,
+  { sparesFirstEpoch = false, walls = [] as readonly number[] } = {},
+): Stage {
+  return input.followedBy({
+    kind: "shuffle",
+    args: new Request().uint64(seed).flag(sparesFirstEpoch).sizes(walls),
+    identity: [seed, sparesFirstEpoch, ...walls].join(),
+    shuffleSeed: seed,
+  });
+}
+
+function stepped(input: Stage, begin: bigint, end: bigint | undefined, step: bigint): Stage {
+  const args = new Request().uint64(begin);
+  args.optional(end, (bound) => args.uint64(bound)).uint64(step);
+  return input.followedBy({ kind: "slice", args, identity: [begin, step].join() });
+}
+
+export function sliced(input: Stage, begin: unknown, end: unknown, step: unknown): Stage {
+  const resolve = (given: unknown, name: string) => {
+    const bound = checkBound(given, name);
+    if (bound >= 0n) return bound < MAX_UINT64 ? bound : MAX_UINT64;
+    if (input.isEndless) invalid(`${name} is ${bound}, but the dataset has no end to count from`);
+    return -bound < input.length ? input.length + bound : 0n;
+  };
+  const stop = end === undefined || end === Infinity ? undefined : resolve(end, "end");
+  return stepped(input, resolve(begin, "begin"), stop, checkCount(step, "step", 1));
+}
+
+export function sharded(input: Stage, count: unknown, index: unknown): Stage {
+  const [step, first] = [checkCount(count, "count", 1), checkCount(index, "index")];
+  if (first >= step) expected("index", `below the count of ${step}`, index);
+  return stepped(input, first, undefined, step);
+}
+
+export function repeated(input: Stage, count: unknown): Stage {
+  const args = new Request().flag(count !== undefined && count !== Infinity);
+  if (count !== undefined && count !== Infinity) args.uint64(checkCount(count, "count"));
+  return input.followedBy({ kind: "repeat", args });
+}
+
+function grouped(
+  input: Stage,
+  size: number,
+  stride: number,
+  keepsRemainder: boolean,
+  reuse: boolean,
+): Stage {
+  const axis = keepsRemainder && !input.isEndless ? null : size;
+  return input.followedBy({
+    kind: "group",
+    args: new Request().word(size).word(stride).flag(keepsRemainder),
+    identity: [size, stride].join(),
+    layout: ([layout]) => layout && withLeadingAxis(layout, axis),
+    size,
+    reuse,
+  });
+}
+
+export interface BatchOptions {
+  /** Leaves out a last batch that would be short. */
+  dropRemainder?: boolean;
+  /** An iterator fills the same buffers for every batch, so each lasts only until the next. */
+  reuse?: boolean;
+}
+
+export function batched(input: Stage, given: unknown, options: BatchOptions): Stage {
+  checkOptions(options, ["dropRemainder", "reuse"]);
+  const size = checkSize(given, "size", 1);
+  const dropRemainder = checkBoolean(options.dropRemainder ?? false, "dropRemainder");
+  return grouped(input, size, size, !dropRemainder, checkBoolean(options.reuse ?? false, "reuse"));
+}
+
+export function windowed(input: Stage, size: unknown, options: { stride?: number }): Stage {
+  checkOptions(options, ["stride"]);
+  const stride = checkSize(options.stride ?? 1, "stride", 1);
+  return grouped(input, checkSize(size, "size", 1), stride, false, false);
+}
+
+export function mapped(
+  input: Stage,
+  fn: unknown,
+  options: { spec?: unknown; seed?: unknown; prefetch?: unknown },
+  isAsync: boolean,
+): Stage {
+  checkFunction(fn, "fn");
+  checkOptions(options, isAsync ? ["spec", "seed", "prefetch"] : ["spec", "seed"]);
+  const seed = checkSeed(options.seed ?? 0);
+  const declared = options.spec === undefined ? undefined : layoutFromSpec(options.spec);
+  const prefetch = isAsync
+    ? checkSize(options.prefetch ?? DEFAULT_PREFETCH, "prefetch", 1)
+    : undefined;
+  return input.followedBy({
+    kind: "map",
+    args: new Request().uint64(input.length).flag(input.isEndless).uint64(seed).word(input.mapCount),
+    identity: String(seed),
+    layout: () => declared,
+    mapping: { fn: fn as Mapping["fn"], declared, prefetch },
+    isAsync,
+  });
+}
+
+/** Makes each position mean the same element in every epoch. `draws` fixes its maps' seeds too. */
+export function pinned(input: Stage, { draws }: { draws: boolean }): Stage {
+  return input.followedBy({ kind: "pin", args: new Request().flag(draws), identity: String(draws) });
+}
+
+/** Pinning undoes a shuffle of `input` in later epochs, so what was taken from it is shuffled anew. */
+export function shuffledLike(input: Stage, taken: Stage): Stage {
+  const seed = input.shuffleSeed;
+  return seed === undefined ? taken : shuffled(taken, seed, { sparesFirstEpoch: true });
+}
+
+export function checkEnds(input: Stage): void {
+  if (input.isEndless) invalid("the dataset is endless; do this before you repeat");
+}
+
+export function splitUp(input: Stage, given: unknown, options: { seed?: unknown }): Stage[] {
+  checkOptions(options, ["seed"]);
+  checkEnds(input);
+  let total = 0;
+  const ends = Array.from(checkArray(given, "fractions"), (fraction, i) => {
+    const isValid = typeof fraction === "number" && fraction >= 0;
+    return isValid ? (total += fraction) : expected(`fractions[${i}]`, "at least 0", fraction);
+  });
+  if (Math.abs(total - 1) > 1e-6) invalid(`the fractions add up to ${total}, not to 1`);
+
+  const SCALE = 10n ** 12n;
+  const positionOf = (end: number) =>
+    (input.length * BigInt(Math.round((end / total) * Number(SCALE))) + SCALE / 2n) / SCALE;
+  const ordered = options.seed === undefined ? input : shuffled(input, checkSeed(options.seed));
+  const whole = pinned(ordered, { draws: false });
+  return ends.map((end, i) =>
+    shuffledLike(input, stepped(whole, positionOf(ends[i - 1] ?? 0), positionOf(end), 1n)),
+  );
+}
