@@ -39,7 +39,9 @@ test("a batch equals the conversion of just its records, in every form", () => {
     const { schema } = source;
     const order = orderOf(counting(records.length).shuffle({ seed }).batch(size));
     for (const { steps: path, dtype } of leavesOf(schema)) {
-      const fill = dtype === "string" ? "" : 0;
+      const isInList = source.toSparse(path).shape.length > 1;
+      const zero = dtype === "string" ? "" : 0;
+      const fill = isInList ? zero : undefined;
       const batches = Dataset.fromPrensor(source, {
         values: { path, mask: "mask" },
         ragged: { path, as: "ragged", fill },
@@ -57,11 +59,6 @@ test("a batch equals the conversion of just its records, in every form", () => {
     }
   };
   fc.assert(fc.property(regularRecords, fc.nat(), fc.integer({ min: 1, max: 5 }), property));
-});
-
-test.each([0, 1, 10, 65_537])("a shuffle of %i is a permutation", (length) => {
-  const order = orderOf(counting(length).shuffle({ seed: 3 }).batch(1000)).flat();
-  expect(order.sort((a, b) => a - b)).toEqual(Array.from({ length }, (_, i) => i));
 });
 
 test("a shuffle depends on the seed and the epoch alone, and equals the native order", () => {
@@ -110,6 +107,7 @@ test.each([
   [{ a: "item.qt" }, "unknown path item.qt; the nearest are item.qty"],
   [{ a: { path: "id", mask: "b" }, b: "id" }, 'the name "b" of its mask is already taken'],
   [{ a: { path: "id", as: "sparse", fill: 0 } }, 'a sparse feature has the unknown key "fill"'],
+  [{ a: { path: "id", as: "ragged", fill: 0 } }, "id is in no list, so with a fill it is dense"],
   [{ a: { path: "item.tag", dtype: "int32" } }, "item.tag is string, which does not convert"],
 ])("features %j are refused at once", (features, message) => {
   expect(errorOf(() => Dataset.fromPrensor(fromRecords(ORDERS), features))).toContain(message);

@@ -36,6 +36,9 @@ export function numbers(tensor) {
   return convert(tensor.toArray());
 }
 
+/** The same for each tensor that a dataset or an iterator gives. */
+export const listed = (tensors) => Array.from(tensors, numbers);
+
 /** Cuts bytes into chunks whose sizes cycle through `sizes`. */
 export async function* inChunks(bytes, sizes) {
   for (let start = 0, i = 0; start < bytes.length; i++) {

@@ -1,104 +1,183 @@
-#include <map>
+#include <algorithm>
 #include <numeric>
-#include <set>
 #include <vector>
 
-#include "dataset/feature.h"
-#include "dataset/permutation.h"
+#include "dataset/combine.h"
+#include "dataset/reading.h"
+#include "dataset/sources.h"
+#include "dataset/transforms.h"
 #include "formats/json/reader.h"
 #include "support.h"
 
-namespace tensornest::test {
+namespace tensornest::test::datasets {
 namespace {
 
-using Order = std::vector<uint64_t>;
+using namespace dataset;
+using Indices = std::vector<uint64_t>;
+using Mode = Reading::Mode;
 
-Order order_of(uint64_t length, uint64_t seed, uint64_t epoch = 0, uint64_t most = UINT32_MAX) {
-  Order order(std::min(length, most));
-  std::iota(order.begin(), order.end(), 0);
-  Permutation(length, seed, epoch).apply(order);
-  return order;
+Values stacked(const Dataset& dataset, Selection selection, Mode mode = Mode::kStacked) {
+  return std::get<Values>(Reading(dataset, {}, mode, std::move(selection)).finish().at(0));
 }
 
-// Pearson's statistic over its degrees of freedom: near 1 if all `kinds` are equally likely.
-template <class Key>
-double reduced_chi_squared(const std::map<Key, int>& counts, int kinds, int samples) {
-  const double expected = static_cast<double>(samples) / kinds;
-  double sum = expected * static_cast<double>(kinds - std::ssize(counts));
-  for (const auto& [key, count] : counts) sum += (count - expected) * (count - expected) / expected;
-  return sum / (kinds - 1);
+Selection at(std::initializer_list<uint64_t> indices) {
+  return Selection::of(vector_of(DType::kUint64, indices));
 }
 
-Selection select(std::initializer_list<uint64_t> indices) {
-  return {{checked_size(indices.size())}, Buffer<uint64_t>::copy_of(indices)};
+std::string shown(const Values& values) {
+  std::string text;
+  for (const Value& value : values) {
+    if (!text.empty()) text += "; ";
+    text += std::visit([](const auto& form) { return show(form.values); }, value);
+    if (const auto* const ragged = std::get_if<Ragged>(&value)) {
+      for (const Tensor& splits : ragged->row_splits) text += " split by " + show(splits);
+    } else if (const auto* const sparse = std::get_if<Sparse>(&value)) {
+      text += " at " + show(sparse->indices) + " in " + show(sparse->dense_shape);
+    }
+  }
+  return text;
 }
+
+// One epoch of a dataset of uint64 scalars.
+Indices listed(const Dataset& dataset, uint64_t epoch = 0) {
+  const Values values = stacked(dataset, Selection::run(epoch, 0, dataset.length().count));
+  const auto indices = std::get<Padded>(values.at(0)).values.values<uint64_t>();
+  return {indices.begin(), indices.end()};
+}
+
+Dataset span_of(uint64_t begin, uint64_t end) { return slice(range(end), begin, std::nullopt, 1); }
+
+Dataset lists_of(std::string_view json, Feature::Form form, const DenseOptions& options = {}) {
+  const std::vector<uint32_t> leaves =
+      form == Feature::Form::kDense ? std::vector{0U, 1U} : std::vector{0U};
+  return from_records(json::read(json).prensor, {{{{"v"}}, form, options}}, leaves);
+}
+
+constexpr std::string_view kLists = R"({"v":[1,2,3]} {"v":[4]} {} {"v":[5,6]})";
 
 }  // namespace
 
-TEST_CASE("a shuffle is a permutation, and equals its plain twin") {
-  const uint64_t length = GENERATE(0, 1, 2, 10, 16, 17, 4096, 4097, 65'537);
-  const Order order = order_of(length, 1);
-  const Permutation permutation(length, 1, 0);
-  for (uint64_t i = 0; i < length; ++i) REQUIRE(order[i] == permutation(i));
-  CHECK(std::set(order.begin(), order.end()).size() == length);
-  CHECK(std::ranges::all_of(order, [&](uint64_t index) { return index < length; }));
+TEST_CASE("a materialized identity dataset gives each index as a uint64 scalar") {
+  const Dataset held = Reading(range(16), {}, Mode::kEverything, {}).whole();
+  const auto get = [&](uint64_t index) {
+    return shown(stacked(held, Selection::of(Tensor::scalar(DType::kUint64, index))));
+  };
+  CHECK(get(3) == "uint64 3");
+  CHECK(shown(stacked(held, at({15, 3, 3}))) == "uint64 [15,3,3]");
+  CHECK(error_of([&] { get(16); }) ==
+        "OUT_OF_RANGE: index 16 is past the end of a dataset of length 16");
+  CHECK(shown(stacked(range(UINT64_MAX), at({UINT64_MAX - 1}))) == "uint64 [18446744073709551614]");
 }
 
-TEST_CASE("the order of a shuffle never changes") {
-  CHECK(order_of(10, 1) == Order{3, 5, 6, 7, 0, 4, 2, 8, 1, 9});
-  CHECK(order_of(200'000, 1, 0, 4) == Order{97886, 184380, 45246, 43457});
-  CHECK(order_of(UINT64_MAX, 7, 3, 2) == Order{0x10818ad911aa8f48, 0xd34a8f5245ef6164});
+TEST_CASE("transforms compose") {
+  const Dataset shuffled = shuffle(range(10), {1});
+  CHECK(listed(shuffled) == Indices{3, 5, 6, 7, 0, 4, 2, 8, 1, 9});
+  CHECK(listed(slice(shuffled, 1, 8, 3)) == Indices{5, 0, 8});
+  CHECK(listed(concat({range(2), range(0), span_of(7, 9)})) == Indices{0, 1, 7, 8});
+  CHECK(shown(stacked(group(shuffled, {4, 4, true}), at({2}))) == "uint64 [[1,9]]");
+  CHECK(shown(stacked(group(range(6), {3, 2}), at({1, 0}))) == "uint64 [[2,3,4],[0,1,2]]");
+  CHECK(shown(stacked(zip({shuffled, repeat(range(3), std::nullopt)}), at({4, 9}))) ==
+        "uint64 [0,9]; uint64 [1,0]");
+  CHECK_THROWS_AS(stacked(group(shuffled, {4, 4, true}), at({0, 2})), Error);
 }
 
-TEST_CASE("seed and epoch do not stand in for each other") {
-  const std::set orders = {order_of(50, 1, 2), order_of(50, 2, 1), order_of(50, 3, 0),
-                           order_of(50, 0, 3), order_of(50, 1, 1), order_of(50, 2, 2)};
-  CHECK(orders.size() == 6);
+TEST_CASE("each pass of a repeat is a new epoch, unless the order is pinned") {
+  const Dataset shuffled = shuffle(range(20), {1});
+  CHECK(listed(slice(repeat(shuffled, 3), 20, 40, 1), 2) == listed(shuffled, 7));
+  CHECK(listed(slice(repeat(shuffled, std::nullopt), 20, 40, 1), 2) == listed(shuffled, 3));
+  CHECK(listed(pin(shuffled, false), 5) == listed(shuffled));
+  CHECK(listed(shuffled, 5) != listed(shuffled));
 }
 
-TEST_CASE("every order of five is equally likely") {
-  std::map<Order, int> counts;
-  for (int seed = 0; seed < 24'000; ++seed) ++counts[order_of(5, seed)];
-  CHECK(reduced_chi_squared(counts, 120, 24'000) < 1.4);
+TEST_CASE("lengths that do not fit 64 bits are refused") {
+  CHECK_THROWS_AS(repeat(range(uint64_t{1} << 63), 2), Error);
+  CHECK_THROWS_AS(concat({range(UINT64_MAX), range(1)}), Error);
+  CHECK(group(range(UINT64_MAX), {2, 2, true}).length().count == uint64_t{1} << 63);
 }
 
-TEST_CASE("neighbours in a shuffle are independent") {
-  const uint64_t length = GENERATE(4096, 5000, 200'000);
-  const Order order = order_of(length, 9);
-  std::map<std::pair<uint64_t, uint64_t>, int> high;
-  std::map<std::pair<uint64_t, uint64_t>, int> low;
-  for (uint64_t i = 0; i < length; i += 2) {
-    ++high[{order[i] * 16 / length, order[i + 1] * 16 / length}];
-    ++low[{order[i] % 16, order[i + 1] % 16}];
+TEST_CASE("no element of a shuffle crosses a wall") {
+  const auto [order, walls] = sort_by_length(std::vector<uint32_t>{2, 1, 2, 9, 2, 1, 2, 2});
+  CHECK(show(order) == "uint32 [1,5,0,2,4,6,7,3]");
+  CHECK(walls == std::vector<uint32_t>{2, 7});
+  Indices shuffled = listed(shuffle(range(8), {.seed = 1, .walls = walls}));
+  CHECK(shuffled != listed(range(8)));
+  std::sort(shuffled.begin(), shuffled.begin() + 2);
+  std::sort(shuffled.begin() + 2, shuffled.begin() + 7);
+  CHECK(shuffled == listed(range(8)));
+}
+
+TEST_CASE("a mix keeps each input's order and its share of every prefix") {
+  Random random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<Dataset> inputs;
+    std::vector<uint32_t> weights;
+    for (uint64_t input = 0, count = 1 + random.below(5); input < count; ++input) {
+      inputs.push_back(span_of(input * 1000, (input * 1000) + random.below(80)));
+      weights.push_back(1 + random.below(9));
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0);
+    Indices taken(inputs.size());
+    double position = 0;
+    for (const uint64_t element : listed(mix(inputs, weights, random.bits()), round)) {
+      const uint64_t input = element / 1000;
+      REQUIRE(element % 1000 == taken[input]++);
+      REQUIRE(taken[input] <= inputs[input].length().count);
+      REQUIRE(std::abs(taken[input] - (++position * weights[input] / total)) < 3);
+    }
   }
-  CHECK(reduced_chi_squared(high, 256, static_cast<int>(length / 2)) < 1.3);
-  CHECK(reduced_chi_squared(low, 256, static_cast<int>(length / 2)) < 1.3);
-}
-
-TEST_CASE("a plan turns batches into the source's indices") {
-  IndexPlan plan(10);
-  plan.add(IndexPlan::Shuffle{1});
-  plan.add(IndexPlan::Batch{.size = 4, .drop_remainder = false});
-  const Order order = order_of(10, 1, 5);
-  CHECK(plan.length() == 3);
-  const Selection last = plan.resolve(select({2}), 5);
-  CHECK(last.shape == Shape{1, 2});
-  CHECK(std::ranges::equal(last.indices, std::span(order).subspan(8)));
-  CHECK(error_of([&] { plan.resolve(select({3}), 0); }) ==
-        "OUT_OF_RANGE: index 3 is past the end of a dataset of length 3");
-  CHECK_THROWS_AS(plan.resolve(select({0, 2}), 0), Error);
 }
 
 TEST_CASE("a batch is padded to its own longest row") {
-  const Prensor records = json::read(R"({"v":[1,2,3]} {"v":[4]} {} {"v":[5,6]})").prensor;
-  const auto gather = [&](Feature::Form form) {
-    return gather_feature(records, {.path = {{"v"}}, .form = form}, select({3, 2, 1}));
+  const auto gather = [](Feature::Form form) {
+    return shown(stacked(lists_of(kLists, form), at({3, 2, 1})));
   };
-  CHECK(show(std::get<Dense>(gather(Feature::Form::kDense)).values) == "int64 [[5,6],[0,0],[4,0]]");
-  CHECK(show(std::get<Ragged>(gather(Feature::Form::kRagged)).row_splits.at(0)) ==
-        "int64 [0,2,2,3]");
-  CHECK(show(std::get<Sparse>(gather(Feature::Form::kSparse)).indices) ==
-        "int64 [[0,0],[0,1],[2,0]]");
+  CHECK(gather(Feature::Form::kDense) ==
+        "int64 [[5,6],[0,0],[4,0]]; bool [[true,true],[false,false],[true,false]]");
+  CHECK(gather(Feature::Form::kRagged) == "int64 [5,6,4] split by int64 [0,2,2,3]");
+  CHECK(gather(Feature::Form::kSparse) == "int64 [5,6,4] at int64 [[0,0],[0,1],[2,0]] in int64 [3,2]");
+  CHECK(shown(stacked(lists_of(kLists, Feature::Form::kRagged), at({0, 2}), Mode::kLengths)) ==
+        "uint32 [3,0]");
 }
 
-}  // namespace tensornest::test
+TEST_CASE("a batch from several sources equals the batch from one that has all their records") {
+  const auto form = GENERATE(Feature::Form::kDense, Feature::Form::kRagged, Feature::Form::kSparse);
+  const DenseOptions options{.fill = Tensor::scalar<int64_t>(DType::kInt64, -1),
+                             .pad_side = GENERATE(Side::kLeft, Side::kRight)};
+  const std::string first = R"({"v":[[1],[2,3]]} {"v":[]} )";
+  const std::string second = R"({"v":[[4,5,6]]} {"v":[[],[7],[]]})";
+  const Dataset parts = concat({lists_of(first, form, options), lists_of(second, form, options)});
+  const Dataset whole = lists_of(first + second, form, options);
+  CHECK(shown(stacked(parts, at({3, 0, 1, 2, 0}))) == shown(stacked(whole, at({3, 0, 1, 2, 0}))));
+}
+
+TEST_CASE("rows of tensors are checked, and a sparse tensor may be in any order") {
+  const Sparse sparse{int64s({2, 1, 0, 3, 2, 0}).reshaped({3, 2}), counting({3}, 7), int64s({3, 4})};
+  const Dataset rows = from_rows({{"a", "b"}, {Padded{counting({3, 2})}, sparse}});
+  CHECK(shown(stacked(rows, at({2, 0}))) ==
+        "int32 [[4,5],[0,1]]; int32 [7,9,8] at int64 [[0,1],[0,0],[1,3]] in int64 [2,4]");
+  CHECK(error_of([&] { from_rows({{"a", "b"}, {Padded{counting({4})}, sparse}}); }) ==
+        "INVALID_ARGUMENT: a has 4 rows, but b has 3");
+  CHECK_THROWS_AS(from_rows({{"a"}, {Ragged{counting({2}), {int64s({0, 3})}}}}), Error);
+}
+
+TEST_CASE("a map is asked once for each item, and its results are stacked") {
+  const auto results = std::make_shared<Computed>(0, 0);
+  const Reading reading(group(from_computed({5}, results), {2, 1}), {results}, Mode::kStacked,
+                        at({1, 0}));
+  REQUIRE(results->wanted().size() == 3);
+  for (const Item& item : results->wanted()) {
+    results->supply({Padded{counting({static_cast<uint32_t>(item.index)}, 1)}});
+  }
+  CHECK(shown(std::get<Values>(reading.finish().at(0))) == "int32 [[[1,0],[1,2]],[[0,0],[1,0]]]");
+}
+
+TEST_CASE("a large batch is the same on any number of threads") {
+  const Dataset batches =
+      group(shuffle(from_rows({{"x"}, {Padded{counting({3000, 784})}}}), {1}), {2000, 2000});
+  const auto read = [&] { return std::get<Padded>(stacked(batches, at({0})).at(0)).values; };
+  const Tensor plain = read();
+  const Threads threads(3);
+  CHECK(std::ranges::equal(read().bytes(), plain.bytes()));
+}
+
+}  // namespace tensornest::test::datasets
