@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { init } from "../../npm/dist/node.js";
 import { printCosts } from "./costs.js";
 import { compare } from "./measure.js";
+import { denseEpoch } from "./workloads/dense_epoch.js";
 import { jsonWorkloads } from "./workloads/json.js";
 import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
@@ -16,6 +17,7 @@ import { vocabulary } from "./workloads/vocabulary.js";
 
 const WORKLOADS = [
   ...jsonWorkloads,
+  denseEpoch,
   paddedEpoch,
   ...tensorArrayWorkloads,
   ...lookupWorkloads,

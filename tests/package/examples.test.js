@@ -41,6 +41,12 @@ test("the football example has each home team's last matches", () => {
   });
 });
 
+test("training that stops and resumes ends with the same weights, and has learnt", () => {
+  const { stdout } = node(["npm/examples/resume_training.js"]);
+  expect(stdout).toMatch(/"position":40} of 86 batches\nSame weights as without stopping: true/);
+  expect(Number(stdout.match(/Right on (\d+) of 68 /)[1])).toBeGreaterThan(62);
+});
+
 describe("the tour", () => {
   const tour = (...args) => node(["npm/examples/tour.js", ...args]);
 

@@ -2,7 +2,8 @@
 import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
 import { add, cast, div, gather, Observations, scan, TensorArray, unstack } from "tensornest";
 import { calculateAll, ChainingStateManager, Expression, field, LookupTable } from "tensornest";
-import type { RaggedTensor, Tensor, Updated } from "tensornest";
+import { DatasetHandle } from "tensornest";
+import type { AsyncDataset, RaggedTensor, Tensor, TensorSpec, Updated } from "tensornest";
 import { readSafetensors } from "tensornest/safetensors";
 
 type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
@@ -45,6 +46,25 @@ for (const batch of batches.shuffle({ seed: 1 }).batch(2)) {
   // @ts-expect-error: there is no such feature
   typeOf(batch.other);
 }
+
+using rows = Dataset.fromTensors({ x: zeros([4, 2]), y: new Int32Array(4) });
+type Row = { x: Tensor<"float32">; y: Tensor<"int32"> };
+typeOf(rows.split([0.5, 0.5])).is<[Dataset<Row>, Dataset<Row>]>(true);
+typeOf(rows.spec.y).is<TensorSpec<"int32">>(true);
+typeOf(rows.get([0], { out: { x: zeros([2]), y: null } })).is<Row>(true);
+const numbered = rows.map(({ x }, index) => ({ x, index }));
+typeOf(numbered.get(0).index).is<number>(true);
+typeOf(numbered.batch(2).get(0).index).is<Tensor<"float32">>(true);
+typeOf(rows.map(() => [1], { spec: { dtype: "int8", shape: [1] } }).get(0)).is<Tensor<"int8">>(true);
+const fetched = rows.mapAsync(({ y }) => Promise.resolve(y));
+typeOf(fetched.filter(() => true)).is<Promise<AsyncDataset<Tensor<"int32">>>>(true);
+typeOf(Dataset.zip([rows, Dataset.range(4)]).get(0)).is<[Row, Tensor<"uint64">]>(true);
+typeOf(Dataset.zip({ a: { fetched }, rows }).get(0)).is<
+  Promise<{ a: { fetched: Tensor<"int32"> }; rows: Row }>
+>(true);
+typeOf(Dataset.mix([rows, Dataset.concat([rows, rows.repeat()])])).is<Dataset<Row>>(true);
+typeOf(rows.materialize().dataset).is<Dataset<Row>>(true);
+new DatasetHandle({ spec: rows.spec }).materialize(rows);
 
 const state = { h: zeros([2, 8]), ids: [tensor([1n, 2n])] };
 typeOf(gather(state, [0])).is<typeof state>(true);
