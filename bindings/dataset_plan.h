@@ -22,7 +22,8 @@ struct DatasetPlan {
 };
 
 // The indices that filters keep stay in JS, where the garbage collector can see their size.
-// `look_up(stage, address, count)` replaces that many uint32 positions with what the index has there.
+// `look_up(stage, address, count)` replaces that many uint32 positions with what the index has
+// there.
 DatasetPlan read_dataset_plan(Request& in, const emscripten::val& look_up);
 
 }  // namespace tensornest::bindings

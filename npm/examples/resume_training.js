@@ -97,6 +97,10 @@ penguins.dispose();
 
 const guesses = tf.argMax(logitsOf(test.inputs, resumed.weights, resumed.bias), 1).dataSync();
 const right = test.label.data.filter((label, i) => label === guesses[i]).length;
-console.log(`Stopped at ${JSON.stringify(JSON.parse(saved).position)} of ${batches.length} batches`);
-console.log(`Same weights as without stopping: ${JSON.stringify(resumed) === JSON.stringify(straight)}`);
+console.log(
+  `Stopped at ${JSON.stringify(JSON.parse(saved).position)} of ${batches.length} batches`,
+);
+console.log(
+  `Same weights as without stopping: ${JSON.stringify(resumed) === JSON.stringify(straight)}`,
+);
 console.log(`Right on ${right} of ${guesses.length} unseen penguins`);

@@ -59,8 +59,8 @@ class MixTree {
       const uint64_t random = mix_bits(mix_bits(mix_bits(seed_ + at) + item.epoch.order) + stretch);
       const Wide place = begin + (random % static_cast<uint64_t>(end - begin));
       at = item.index == place ? node.rare : node.common;
-      item.index = item.index == place ? stretch
-                                       : item.index - stretch - (item.index > place ? 1 : 0);
+      item.index =
+          item.index == place ? stretch : item.index - stretch - (item.index > place ? 1 : 0);
     }
     return at;
   }

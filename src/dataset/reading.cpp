@@ -47,7 +47,8 @@ void Reading::want_everything() const {
   const auto [count, is_endless] = dataset_.length();
   if (is_endless) {
     fail(Code::kInvalidArgument,
-         "the dataset is endless, so its map's results cannot be kept; materialize before you repeat");
+         "the dataset is endless, so its map's results cannot be kept; materialize before you "
+         "repeat");
   }
   checked_mul(count, sizeof(Item) + sizeof(Value));
   // One at a time, since batches of unequal sizes share no route.

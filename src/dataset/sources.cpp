@@ -69,20 +69,19 @@ Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
   std::vector<Leaf> leaves;
   leaves.reserve(features.size());
   for (const Feature& feature : features) leaves.push_back(leaf_of(prensor, feature));
-  return from_source(
-      {prensor.size()},
-      [leaves = std::move(leaves), features = std::move(features),
-       leaf_order = std::move(leaf_order)](std::span<const Item> items, Detail detail) {
-        Buffer<uint32_t> records(items.size());
-        std::ranges::transform(items, records.begin(), &Item::index);
-        Values values;
-        for (size_t i = 0; i < leaves.size(); ++i) {
-          add_feature(leaves[i], features[i], records, detail, values);
-        }
-        Values ordered;
-        for (const uint32_t number : leaf_order) ordered.push_back(std::move(values[number]));
-        return ordered;
-      });
+  return from_source({prensor.size()}, [leaves = std::move(leaves), features = std::move(features),
+                                        leaf_order = std::move(leaf_order)](
+                                           std::span<const Item> items, Detail detail) {
+    Buffer<uint32_t> records(items.size());
+    std::ranges::transform(items, records.begin(), &Item::index);
+    Values values;
+    for (size_t i = 0; i < leaves.size(); ++i) {
+      add_feature(leaves[i], features[i], records, detail, values);
+    }
+    Values ordered;
+    for (const uint32_t number : leaf_order) ordered.push_back(std::move(values[number]));
+    return ordered;
+  });
 }
 
 Dataset from_rows(const Nest<Value>& nest) {

@@ -58,7 +58,8 @@ Value as_block(Value value) {
     fail(Code::kInvalidArgument, "a ragged tensor with no rowSplits has no rows; use its values");
   }
   auto* const sparse = std::get_if<Sparse>(&value);
-  if ((sparse != nullptr ? check_sparse(*sparse) : std::get<Padded>(value).values.shape()).empty()) {
+  if ((sparse != nullptr ? check_sparse(*sparse) : std::get<Padded>(value).values.shape())
+          .empty()) {
     fail(Code::kInvalidArgument, "a scalar has no rows");
   }
   return sparse != nullptr ? sorted_by_row(std::move(*sparse)) : std::move(value);

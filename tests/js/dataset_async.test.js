@@ -24,23 +24,28 @@ function slowIdentity() {
   return { calls, fn };
 }
 
-test.each([1, 3, 50])("prefetch keeps its number of calls under way, and the order, in batches of %i", async (size) => {
-  const { calls, fn } = slowIdentity();
-  const batches = range(40).mapAsync(fn, { prefetch: 6 }).batch(size, { reuse: true });
-  const seen = [];
-  for await (const batch of batches) {
-    for (let i = 0; i < 8; i++) await tick(); // later batches arrive meanwhile
-    seen.push(numbers(batch));
-  }
-  expect(seen).toEqual(listed(range(40).batch(size)));
-  expect(calls).toEqual({ started: 40, running: 0, most: 6 });
-});
+test.each([1, 3, 50])(
+  "prefetch keeps its number of calls under way, and the order, in batches of %i",
+  async (size) => {
+    const { calls, fn } = slowIdentity();
+    const batches = range(40).mapAsync(fn, { prefetch: 6 }).batch(size, { reuse: true });
+    const seen = [];
+    for await (const batch of batches) {
+      for (let i = 0; i < 8; i++) await tick(); // later batches arrive meanwhile
+      seen.push(numbers(batch));
+    }
+    expect(seen).toEqual(listed(range(40).batch(size)));
+    expect(calls).toEqual({ started: 40, running: 0, most: 6 });
+  },
+);
 
 test("it has the same transforms, and makes whatever combines it asynchronous", async () => {
   const pipeline = async (source) => {
     const odd = await source.shuffle({ seed: 1 }).filter((n) => numbers(n) % 2);
     const mixed = Dataset.mix([odd.repeat(2), range(50)], { seed: 2 });
-    return Dataset.concat([mixed, range(3)]).window(2).bucketByLength({ batchSize: 4, seed: 3 });
+    return Dataset.concat([mixed, range(3)])
+      .window(2)
+      .bucketByLength({ batchSize: 4, seed: 3 });
   };
   const dataset = await pipeline(range(20).mapAsync(slowIdentity().fn));
   const plain = await pipeline(range(20));

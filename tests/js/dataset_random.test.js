@@ -11,7 +11,9 @@ const flatIds = (ids) => [ids].flat(Infinity);
 
 // The orders of a shuffle and a mix have tests of their own, and are taken from ranges.
 function permuted(items, seed, epoch) {
-  return listed(Dataset.range(items.length).shuffle({ seed }).iterator({ epoch })).map((i) => items[i]);
+  return listed(Dataset.range(items.length).shuffle({ seed }).iterator({ epoch })).map(
+    (i) => items[i],
+  );
 }
 
 function interleaved(a, b, options, epoch) {
@@ -43,7 +45,8 @@ function source(random) {
 
 /** What `filter` and `split` take is fixed at epoch 0, and then shuffled as its input was. */
 function taken({ seed }, dataset, items) {
-  const list = (epoch) => (seed === undefined || epoch === 0 ? items : permuted(items, seed, epoch));
+  const list = (epoch) =>
+    seed === undefined || epoch === 0 ? items : permuted(items, seed, epoch);
   return { dataset, list };
 }
 
@@ -53,10 +56,17 @@ const KEEPING_RANK = {
     return { dataset: dataset.shuffle({ seed }), list: (e) => permuted(list(e), seed, e), seed };
   },
   slice({ dataset, list }, random) {
-    const [begin, end, step] = [random.pick([0, 1, 2, -9]), random.pick([-1, 8, 99]), random.int(1, 2)];
+    const [begin, end, step] = [
+      random.pick([0, 1, 2, -9]),
+      random.pick([-1, 8, 99]),
+      random.int(1, 2),
+    ];
     return {
       dataset: dataset.slice(begin, end, step),
-      list: (e) => list(e).slice(begin, end).filter((_, i) => i % step === 0),
+      list: (e) =>
+        list(e)
+          .slice(begin, end)
+          .filter((_, i) => i % step === 0),
     };
   },
   shard: ({ dataset, list }) => ({
@@ -153,9 +163,16 @@ test("random pipelines agree with arrays, however they are read or resumed", () 
     }
     const { dataset, list, name } = pipeline;
     expect(dataset.length, name).toBe(list(0).length);
-    const indices = dataset.length ? random.list(1, 4, () => random.int(0, dataset.length - 1)) : [];
+    const indices = dataset.length
+      ? random.list(1, 4, () => random.int(0, dataset.length - 1))
+      : [];
     for (const index of indices) expectElement(dataset.get(index), list(0)[index], name);
-    if (indices.length) expectElement(dataset.get(indices), indices.map((i) => list(0)[i]), name);
+    if (indices.length)
+      expectElement(
+        dataset.get(indices),
+        indices.map((i) => list(0)[i]),
+        name,
+      );
 
     const [epoch, size] = [random.int(0, 3), random.int(1, 5)];
     const batches = dataset.batch(size, { reuse: random.chance(0.5) });

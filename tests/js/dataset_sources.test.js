@@ -1,4 +1,14 @@
-import { Dataset, DatasetHandle, disposeNest, nest, RaggedTensor, SparseTensor, tensor, TensorSpec, zeros } from "tensornest";
+import {
+  Dataset,
+  DatasetHandle,
+  disposeNest,
+  nest,
+  RaggedTensor,
+  SparseTensor,
+  tensor,
+  TensorSpec,
+  zeros,
+} from "tensornest";
 import { describe, expect, test, vi } from "vitest";
 import { errorOf, fromRecords, keep, listed, numbers, ORDERS } from "./helpers.js";
 
@@ -26,7 +36,11 @@ describe("range", () => {
     expect(huge.bigLength).toBe(2n ** 60n);
     expect(errorOf(() => huge.length)).toContain("too large for a number; use bigLength");
     const last = 2n ** 64n - 2n;
-    expect(range(last + 1n).get(last).toArray()).toBe(last);
+    expect(
+      range(last + 1n)
+        .get(last)
+        .toArray(),
+    ).toBe(last);
   });
 
   test.each([-1, 0.5, "3", 2n ** 64n, undefined])("refuses the count %s", (count) => {
@@ -38,7 +52,14 @@ describe("fromTensors", () => {
   const tensors = () => ({
     pair: [tensor([1, 2, 3, 4, 5, 6], { shape: [3, 2] }), tensor(["a", "bc", ""])],
     ragged: new RaggedTensor({ values: [1, 2, 3], rowSplits: [0, 2, 2, 3] }),
-    sparse: new SparseTensor({ indices: [[2, 1], [0, 3]], values: [8, 9], denseShape: [3, 4] }),
+    sparse: new SparseTensor({
+      indices: [
+        [2, 1],
+        [0, 3],
+      ],
+      values: [8, 9],
+      denseShape: [3, 4],
+    }),
   });
 
   test("has an element for each row, in every form", () => {
@@ -50,9 +71,24 @@ describe("fromTensors", () => {
     });
     const plain = (element) =>
       nest.map((leaf) => (leaf.indices ? leaf.toDense().values : leaf).toArray(), element);
-    expect(plain(rows.get(0))).toEqual({ pair: [[1, 2], "a"], ragged: [1, 2], sparse: [0, 0, 0, 9] });
-    expect(plain(rows.get([2]))).toEqual({ pair: [[[5, 6]], [""]], ragged: [[3]], sparse: [[0, 8, 0, 0]] });
-    expect(plain(rows.get([[], []]))).toEqual({ pair: [[[], []], [[], []]], ragged: [[], []], sparse: [[], []] });
+    expect(plain(rows.get(0))).toEqual({
+      pair: [[1, 2], "a"],
+      ragged: [1, 2],
+      sparse: [0, 0, 0, 9],
+    });
+    expect(plain(rows.get([2]))).toEqual({
+      pair: [[[5, 6]], [""]],
+      ragged: [[3]],
+      sparse: [[0, 8, 0, 0]],
+    });
+    expect(plain(rows.get([[], []]))).toEqual({
+      pair: [
+        [[], []],
+        [[], []],
+      ],
+      ragged: [[], []],
+      sparse: [[], []],
+    });
   });
 
   test("copies its tensors, and lends them until it is disposed", () => {
@@ -81,7 +117,9 @@ describe("fromTensors", () => {
     const { ragged, sparse } = tensors();
     ragged.rowSplits[0].data[1] = 99n;
     sparse.indices.data[0] = 99n;
-    expect(errorOf(() => Dataset.fromTensors({ ragged }))).toContain("tensors.ragged: rowSplits[0]");
+    expect(errorOf(() => Dataset.fromTensors({ ragged }))).toContain(
+      "tensors.ragged: rowSplits[0]",
+    );
     expect(errorOf(() => Dataset.fromTensors({ sparse }))).toContain("indices[0][0] is 99");
   });
 });
@@ -101,7 +139,12 @@ describe("spec", () => {
       qty: "ragged int64 [?]",
       gift: "sparse bool [?]",
     });
-    const grouped = [orders.batch(2), orders.batch(2, { dropRemainder: true }), orders.repeat().batch(2), orders.window(3)];
+    const grouped = [
+      orders.batch(2),
+      orders.batch(2, { dropRemainder: true }),
+      orders.repeat().batch(2),
+      orders.window(3),
+    ];
     expect(grouped.map(({ spec }) => spec.id.shape)).toEqual([[null], [2], [2], [3]]);
     expect(orders.spec.id).toStrictEqual(new TensorSpec({ dtype: "int64", shape: [] }));
   });
@@ -123,7 +166,13 @@ describe("zip, concat and mix", () => {
   test("zip puts elements in a nest, and an endless dataset adapts", () => {
     const zipped = Dataset.zip({ b: range(3), a: [range(2).repeat(), range(3).map((_, i) => -i)] });
     expect(zipped.get(2).a[1]).toBe(-2);
-    expect(nest.map(numbers, zipped.get([2, 1]))).toEqual({ a: [[0, 1], [-2, -1]], b: [2, 1] });
+    expect(nest.map(numbers, zipped.get([2, 1]))).toEqual({
+      a: [
+        [0, 1],
+        [-2, -1],
+      ],
+      b: [2, 1],
+    });
     expect(zipped.length).toBe(3);
   });
 
@@ -133,14 +182,19 @@ describe("zip, concat and mix", () => {
       Dataset.fromPrensor(fromRecords(records), feature),
     );
     const { v, mask } = Dataset.concat(parts).batch(2).get(0);
-    expect([v.toArray().join(" "), numbers(mask).join(" ")]).toEqual(["-,-,a b,c,d", "0,0,1 1,1,1"]);
+    expect([v.toArray().join(" "), numbers(mask).join(" ")]).toEqual([
+      "-,-,a b,c,d",
+      "0,0,1 1,1,1",
+    ]);
   });
 
   test("a mix has its weights' proportions, on any scale", () => {
     const parts = [0, 1000, 2000].map((first) => range(first + 1000).slice(first));
     const mixOf = (weights, seed = 1) => listed(Dataset.mix(parts, { weights, seed }));
     const mixed = mixOf([0.7, 0.2, 0.1]);
-    const shares = [0, 1, 2].map((part) => mixed.slice(0, 1000).filter((n) => Math.floor(n / 1000) === part).length);
+    const shares = [0, 1, 2].map(
+      (part) => mixed.slice(0, 1000).filter((n) => Math.floor(n / 1000) === part).length,
+    );
     expect(shares).toEqual([700, 200, 100]);
     expect(mixOf([7, 2, 1])).toEqual(mixed);
     expect(mixOf([7, 2, 1], 2)).not.toEqual(mixed);
@@ -151,13 +205,28 @@ describe("zip, concat and mix", () => {
   });
 
   test.each([
-    [() => Dataset.zip({ a: range(2), b: range(3) }), "datasets.a has 2 elements, but datasets.b has 3"],
+    [
+      () => Dataset.zip({ a: range(2), b: range(3) }),
+      "datasets.a has 2 elements, but datasets.b has 3",
+    ],
     [() => Dataset.zip([range(2), 5]), "datasets[1] must be a Dataset, got 5"],
     [() => Dataset.concat([]), "it needs at least one dataset"],
     [() => Dataset.concat([range(1).repeat(), range(1)]), "datasets[0] is endless"],
-    [() => Dataset.concat([range(2), range(2).batch(1)]), "datasets[1]: element: it is uint64 [?] here, but uint64 [] elsewhere"],
-    [() => Dataset.concat([range(2), Dataset.zip([range(2)])]), "datasets[1]: the structures differ"],
-    [() => Dataset.concat([range(1), range(1).map(() => 1)]).batch(2).get(0), "it is float32 [] here, but uint64 [] elsewhere"],
+    [
+      () => Dataset.concat([range(2), range(2).batch(1)]),
+      "datasets[1]: element: it is uint64 [?] here, but uint64 [] elsewhere",
+    ],
+    [
+      () => Dataset.concat([range(2), Dataset.zip([range(2)])]),
+      "datasets[1]: the structures differ",
+    ],
+    [
+      () =>
+        Dataset.concat([range(1), range(1).map(() => 1)])
+          .batch(2)
+          .get(0),
+      "it is float32 [] here, but uint64 [] elsewhere",
+    ],
     [() => Dataset.mix([range(1)], { weights: [1, 2] }), "there are 1 datasets, but 2 weights"],
     [() => Dataset.mix([range(1)], { weights: [NaN] }), "weights[0] must be a finite number"],
     [() => Dataset.mix([range(1)], { weights: [0] }), "every weight is 0"],
@@ -175,12 +244,18 @@ describe("a handle", () => {
     records.dispose();
     expect(shown(handle.spec)).toEqual([{ ones: "int8 [?]" }, { n: "int64 []" }]);
     expect(nest.map(numbers, handle.get(1))).toEqual([{ ones: [1, 1] }, { n: 2 }]);
-    expect(numbers(handle.dataset.repeat(2).batch(2).get(1)[0].ones)).toEqual([[1, 1, 1], [1, 1, 0]]);
+    expect(numbers(handle.dataset.repeat(2).batch(2).get(1)[0].ones)).toEqual([
+      [1, 1, 1],
+      [1, 1, 0],
+    ]);
     expect(fn).toHaveBeenCalledTimes(2);
   });
 
   test("holds epoch 0, and batches of unequal sizes", () => {
-    const batches = range(5).shuffle({ seed: 1 }).map((n) => n).batch(2);
+    const batches = range(5)
+      .shuffle({ seed: 1 })
+      .map((n) => n)
+      .batch(2);
     const { dataset } = keep(batches.materialize());
     expect(listed(dataset.iterator({ epoch: 3 }))).toEqual(listed(batches));
   });
@@ -196,7 +271,12 @@ describe("a handle", () => {
       [range(4).batch(2), "it is uint64 [?], but the spec says uint64 []"],
       [range(4).map(() => 1), "it is float32 [], but the spec says uint64 []"],
       [Dataset.zip([range(4)]), "the structures differ"],
-      [range(4).map((n) => n).repeat(), "materialize before you repeat"],
+      [
+        range(4)
+          .map((n) => n)
+          .repeat(),
+        "materialize before you repeat",
+      ],
       [range(2n ** 60n).map((n) => n), "RESOURCE_EXHAUSTED"],
     ]) {
       expect(errorOf(() => handle.materialize(dataset))).toContain(message);
@@ -211,8 +291,15 @@ describe("a handle", () => {
 test("an empty dataset yields nothing, through every transform", () => {
   const none = range(0);
   for (const dataset of [
-    none.shuffle({ seed: 1 }).repeat().batch(2).map((n) => n),
-    none.filter(() => true).window(2).shard(2, 1),
+    none
+      .shuffle({ seed: 1 })
+      .repeat()
+      .batch(2)
+      .map((n) => n),
+    none
+      .filter(() => true)
+      .window(2)
+      .shard(2, 1),
     none.batch(1).bucketByLength({ batchSize: 2, seed: 1 }),
     Dataset.mix([Dataset.concat([none, none]), range(5)], { weights: [1, 1] }),
     keep(none.materialize()).dataset,

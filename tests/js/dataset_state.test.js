@@ -18,13 +18,26 @@ function everyStage() {
     keep(Dataset.fromTensors(rows)).map((row) => numbers(row)),
     keep(range(9).slice(1).window(2).materialize()).dataset.map(numbers),
   ]);
-  const mixed = Dataset.mix([buckets.map(({ id }) => numbers(id)), others], { weights: [2, 1], seed: 4 });
-  return Dataset.zip({ ids: mixed.repeat(2), seed: range(3).map((_, __, seed) => seed).repeat() }).shard(2, 1);
+  const mixed = Dataset.mix([buckets.map(({ id }) => numbers(id)), others], {
+    weights: [2, 1],
+    seed: 4,
+  });
+  return Dataset.zip({
+    ids: mixed.repeat(2),
+    seed: range(3)
+      .map((_, __, seed) => seed)
+      .repeat(),
+  }).shard(2, 1);
 }
 
 test("a state of format version 1 resumes with the elements that it was followed by", () => {
   const file = new URL("../fixtures/iterator_v1.json", import.meta.url);
-  /*WRITE*/ if (!fs.existsSync(file)) { const it = everyStage().iterator({ epoch: 2 }); it.next(); it.next(); fs.writeFileSync(file, JSON.stringify({ state: it.state(), remaining: [...it] })); }
+  /*WRITE*/ if (!fs.existsSync(file)) {
+    const it = everyStage().iterator({ epoch: 2 });
+    it.next();
+    it.next();
+    fs.writeFileSync(file, JSON.stringify({ state: it.state(), remaining: [...it] }));
+  }
   const { state, remaining } = JSON.parse(fs.readFileSync(file, "utf8"));
   expect([...everyStage().iterator({ from: state })]).toEqual(remaining);
 });
@@ -55,7 +68,12 @@ test("leaving a loop does not end an iterator", () => {
 
 test("a state from a different pipeline is refused, and reuse makes no difference", () => {
   const batchesOf = ({ length = 10, seed = 1, odd = 1, shard = 0, size = 3, reuse }) =>
-    range(length).filter((_, i) => i % 2 === odd).shuffle({ seed }).repeat(2).shard(2, shard).batch(size, { reuse });
+    range(length)
+      .filter((_, i) => i % 2 === odd)
+      .shuffle({ seed })
+      .repeat(2)
+      .shard(2, shard)
+      .batch(size, { reuse });
   const from = batchesOf({}).iterator().state();
   for (const change of [{ length: 11 }, { seed: 2 }, { odd: 0 }, { shard: 1 }, { size: 4 }]) {
     expect(errorOf(() => batchesOf(change).iterator({ from }))).toContain(

@@ -21,13 +21,21 @@ test("every order of four is equally likely, from epoch to epoch", () => {
   const counts = new Map();
   for (const order of orders.map(String)) counts.set(order, (counts.get(order) ?? 0) + 1);
   const expected = samples / 24;
-  const chiSquared = [...counts.values()].reduce((sum, n) => sum + (n - expected) ** 2 / expected, 0);
+  const chiSquared = [...counts.values()].reduce(
+    (sum, n) => sum + (n - expected) ** 2 / expected,
+    0,
+  );
   expect(counts.size).toBe(24);
   expect(chiSquared).toBeLessThan(49.7); // p = 0.001
 });
 
 test("shards are disjoint and complete in every epoch", () => {
-  for (const [length, count, epoch] of [[10, 3, 0], [10, 3, 4], [2, 5, 1], [64, 8, 2]]) {
+  for (const [length, count, epoch] of [
+    [10, 3, 0],
+    [10, 3, 4],
+    [2, 5, 1],
+    [64, 8, 2],
+  ]) {
     const shuffled = range(length).shuffle({ seed: 1 });
     const shards = upTo(count).map((i) => listed(shuffled.shard(count, i).iterator({ epoch })));
     expect(sorted(shards.flat())).toEqual(upTo(length));
@@ -38,13 +46,19 @@ test("shards are disjoint and complete in every epoch", () => {
 test("an endless dataset stays endless until it is sliced", () => {
   const endless = range(3).repeat().shard(2, 1).batch(2);
   expect([endless.length, String(endless)]).toEqual([Infinity, "Dataset without end"]);
-  expect(listed(endless.slice(1, 3))).toEqual([[2, 1], [0, 2]]);
+  expect(listed(endless.slice(1, 3))).toEqual([
+    [2, 1],
+    [0, 2],
+  ]);
 });
 
 describe("split", () => {
   test("is in order without a seed, and random with one", () => {
     expect(range(10).split([0.7, 0.2, 0, 0.1]).map(listed)).toEqual([upTo(7), [7, 8], [], [9]]);
-    expect(range(10).split([0.8, 0.2], { seed: 1 }).map(listed)).toEqual([[3, 5, 6, 7, 0, 4, 2, 8], [1, 9]]);
+    expect(range(10).split([0.8, 0.2], { seed: 1 }).map(listed)).toEqual([
+      [3, 5, 6, 7, 0, 4, 2, 8],
+      [1, 9],
+    ]);
   });
 
   test("never moves an element between parts, though a shuffle still reorders them", () => {
@@ -58,7 +72,10 @@ describe("split", () => {
 
 test("filter makes one pass, and what it keeps passes in every epoch", () => {
   const isEven = vi.fn((n) => n % 2 === 0);
-  const even = range(600).shuffle({ seed: 1 }).map((n, _, seed) => numbers(n) + 2 * seed + (seed & 1)).filter(isEven);
+  const even = range(600)
+    .shuffle({ seed: 1 })
+    .map((n, _, seed) => numbers(n) + 2 * seed + (seed & 1))
+    .filter(isEven);
   const later = [...even.iterator({ epoch: 2 })];
   expect(later).not.toEqual([...even]);
   expect(sorted(later)).toEqual(sorted([...even]));
@@ -70,7 +87,8 @@ describe("bucketByLength", () => {
   const random = seededRandom(1);
   const records = upTo(200).map((id) => ({ id, doc: { tokens: random.list(0, 20, () => 1) } }));
   const lengthOf = (id) => records[id].doc.tokens.length;
-  const texts = (as) => Dataset.fromPrensor(fromRecords(records), { id: "id", tokens: { path: "doc.tokens", as } });
+  const texts = (as) =>
+    Dataset.fromPrensor(fromRecords(records), { id: "id", tokens: { path: "doc.tokens", as } });
   const idsOf = (batches) => [...batches].map(({ id }) => numbers(id));
 
   test.each(["dense", "ragged", "sparse"])("sorts %s features by length", (as) => {
@@ -96,19 +114,25 @@ describe("bucketByLength", () => {
 });
 
 describe("map", () => {
-  const seedsOf = (dataset, epoch, options) => [...dataset.map((_, __, seed) => seed, options).iterator({ epoch })];
+  const seedsOf = (dataset, epoch, options) => [
+    ...dataset.map((_, __, seed) => seed, options).iterator({ epoch }),
+  ];
 
   test("gets seeds that follow the element, and differ by epoch, by map and by option", () => {
     const seeds = seedsOf(range(3), 0);
     expect(seeds).toEqual([0, 0, 0]);
-    const shuffled = range(3).map((_, __, seed) => seed).shuffle({ seed: 1 });
+    const shuffled = range(3)
+      .map((_, __, seed) => seed)
+      .shuffle({ seed: 1 });
     expect(sorted([...shuffled])).toEqual(sorted(seeds));
     const others = [seedsOf(range(3), 1), seedsOf(shuffled, 0), seedsOf(range(3), 0, { seed: 1 })];
     expect(new Set([seeds, ...others].flat()).size).toBe(12);
   });
 
   test("after batch gets whole batches, and its results pass as they are", () => {
-    const batches = range(3).batch(2).map((batch, index) => new Set([index, numbers(batch)]));
+    const batches = range(3)
+      .batch(2)
+      .map((batch, index) => new Set([index, numbers(batch)]));
     expect([...batches]).toEqual([new Set([0, [0, 1]]), new Set([1, [2]])]);
   });
 
@@ -120,8 +144,16 @@ describe("map", () => {
       name: `n${i}`,
     }));
     const { dense, ragged, name } = mapped.batch(3).get(0);
-    expect(numbers(dense)).toEqual([[1, 1, 1], [2, 2, 0], [3, 0, 0]]);
-    expect(ragged.toArray()).toEqual([[[], []], [[], [0]], [[], [0, 1]]]);
+    expect(numbers(dense)).toEqual([
+      [1, 1, 1],
+      [2, 2, 0],
+      [3, 0, 0],
+    ]);
+    expect(ragged.toArray()).toEqual([
+      [[], []],
+      [[], [0]],
+      [[], [0, 1]],
+    ]);
     expect(name.toArray()).toEqual(["n0", "n1", "n2"]);
   });
 
@@ -135,10 +167,16 @@ describe("map", () => {
     const failure = new Error("mine");
     const fn = (_, i) => {
       if (i === 5) throw failure;
-      return range(9).map((n) => n).get([i, i]);
+      return range(9)
+        .map((n) => n)
+        .get([i, i]);
     };
     const batches = range(6).map(fn).batch(3);
-    expect(numbers(batches.get(0))).toEqual([[0, 0], [1, 1], [2, 2]]);
+    expect(numbers(batches.get(0))).toEqual([
+      [0, 0],
+      [1, 1],
+      [2, 2],
+    ]);
     const { usedBytes } = memoryStats();
     for (let i = 0; i < 20; i++) expect(() => batches.get(1)).toThrow(failure);
     expect(memoryStats().usedBytes).toBe(usedBytes);
@@ -147,20 +185,27 @@ describe("map", () => {
   test("that disposes of the source gets an error, and no crash", () => {
     const rows = Dataset.fromTensors(zeros([600]));
     const mapped = rows.map((n) => (rows.dispose(), n));
-    expect(errorOf(() => Dataset.zip([mapped, rows]).batch(600).get(0))).toContain("has been disposed");
+    expect(errorOf(() => Dataset.zip([mapped, rows]).batch(600).get(0))).toContain(
+      "has been disposed",
+    );
   });
 });
 
 describe("reuse and out", () => {
   const texts = () =>
-    Dataset.fromPrensor(fromRecords([[1, 2, 3], [4], [5], [6, 7], [8]].map((v) => ({ v, s: "s" }))), {
-      dense: "v",
-      ragged: { path: "v", as: "ragged" },
-      sparse: { path: "v", as: "sparse" },
-      text: "s",
-    });
+    Dataset.fromPrensor(
+      fromRecords([[1, 2, 3], [4], [5], [6, 7], [8]].map((v) => ({ v, s: "s" }))),
+      {
+        dense: "v",
+        ragged: { path: "v", as: "ragged" },
+        sparse: { path: "v", as: "sparse" },
+        text: "s",
+      },
+    );
   const buffersOf = ({ dense, ragged, sparse }) =>
-    [dense, ragged.values, ...ragged.rowSplits, sparse.indices, sparse.values].map(({ data }) => data.buffer);
+    [dense, ragged.values, ...ragged.rowSplits, sparse.indices, sparse.values].map(
+      ({ data }) => data.buffer,
+    );
 
   test("an iterator fills the same buffers with the same values, and has its own", () => {
     const [reused, plain] = [true, false].map((reuse) => texts().batch(2, { reuse }));
@@ -176,8 +221,16 @@ describe("reuse and out", () => {
 
   test("what a map before the batch gets is never overwritten", () => {
     const seen = [];
-    const batches = range(4).map((n) => (seen.push(n), n)).batch(2, { reuse: true });
-    expect([listed(batches), listed(seen)]).toEqual([[[0, 1], [2, 3]], upTo(4)]);
+    const batches = range(4)
+      .map((n) => (seen.push(n), n))
+      .batch(2, { reuse: true });
+    expect([listed(batches), listed(seen)]).toEqual([
+      [
+        [0, 1],
+        [2, 3],
+      ],
+      upTo(4),
+    ]);
   });
 
   test("get fills out, or else leaves all of it alone", () => {
@@ -206,16 +259,39 @@ test.each([
   [(d) => d.repeat().shuffle({ seed: 1 }), "shuffle before you repeat"],
   [(d) => d.repeat().filter(() => true), "do this before you repeat"],
   [(d) => d.repeat().slice(-1), "the dataset has no end to count from"],
-  [(d) => d.repeat().batch(2 ** 31).get(0), "RESOURCE_EXHAUSTED"],
+  [
+    (d) =>
+      d
+        .repeat()
+        .batch(2 ** 31)
+        .get(0),
+    "RESOURCE_EXHAUSTED",
+  ],
   [(d) => d.split([80, 20]), "the fractions add up to 100, not to 1"],
   [(d) => d.filter((n) => n), "the result of fn for index 0 must be true or false"],
   [(d) => d.filter(async () => true), "fn gave a promise; use mapAsync"],
   [(d) => d.map(async (n) => n).get(0), "fn gave a promise; use mapAsync"],
-  [(d) => d.map((n, i) => (i < 2 ? { n } : { m: n })).batch(4).get(0), "the result of fn for index 2: element: the structures differ"],
-  [(d) => d.map((n, i) => (i < 1 ? n : i)).get([0, 1]), "it is float32 [] here, but uint64 [] elsewhere"],
-  [(d) => d.map(() => [1, 2], { spec: { dtype: "int8", shape: [3] } }).get(0), "it is int8 [2], but the spec says int8 [3]"],
+  [
+    (d) =>
+      d
+        .map((n, i) => (i < 2 ? { n } : { m: n }))
+        .batch(4)
+        .get(0),
+    "the result of fn for index 2: element: the structures differ",
+  ],
+  [
+    (d) => d.map((n, i) => (i < 1 ? n : i)).get([0, 1]),
+    "it is float32 [] here, but uint64 [] elsewhere",
+  ],
+  [
+    (d) => d.map(() => [1, 2], { spec: { dtype: "int8", shape: [3] } }).get(0),
+    "it is int8 [2], but the spec says int8 [3]",
+  ],
   [(d) => d.map((n) => n, { spec: { x: "int8" } }), "spec.x: it must be { dtype, shape }"],
-  [(d) => d.bucketByLength({ feature: "x", batchSize: 1 }), 'feature "x" is no leaf; there are element'],
+  [
+    (d) => d.bucketByLength({ feature: "x", batchSize: 1 }),
+    'feature "x" is no leaf; there are element',
+  ],
   [(d) => d.bucketByLength({ batchSize: 1 }), "element is a scalar, so it has no length"],
   [(d) => upTo(600).reduce((each) => each.slice(), d), "past the limit of 512 stages in a row"],
 ])("bad input %#", (call, message) => {
@@ -223,8 +299,14 @@ test.each([
 });
 
 test("the longest pipeline can be read, and a shared stage is described once", () => {
-  const chain = upTo(500).reduce((each, i) => (i % 2 ? each.map((n) => n) : each.slice()), range(4));
+  const chain = upTo(500).reduce(
+    (each, i) => (i % 2 ? each.map((n) => n) : each.slice()),
+    range(4),
+  );
   expect(listed(chain.batch(4))).toEqual([upTo(4)]);
-  const doubled = upTo(60).reduce((each) => Dataset.concat([each, each]), range(2).map((n) => n));
+  const doubled = upTo(60).reduce(
+    (each) => Dataset.concat([each, each]),
+    range(2).map((n) => n),
+  );
   expect(numbers(doubled.get([1, 2n ** 60n]))).toEqual([1, 0]);
 });

@@ -134,7 +134,8 @@ TEST_CASE("a batch is padded to its own longest row") {
   CHECK(gather(Feature::Form::kDense) ==
         "int64 [[5,6],[0,0],[4,0]]; bool [[true,true],[false,false],[true,false]]");
   CHECK(gather(Feature::Form::kRagged) == "int64 [5,6,4] split by int64 [0,2,2,3]");
-  CHECK(gather(Feature::Form::kSparse) == "int64 [5,6,4] at int64 [[0,0],[0,1],[2,0]] in int64 [3,2]");
+  CHECK(gather(Feature::Form::kSparse) ==
+        "int64 [5,6,4] at int64 [[0,0],[0,1],[2,0]] in int64 [3,2]");
   CHECK(shown(stacked(lists_of(kLists, Feature::Form::kRagged), at({0, 2}), Mode::kLengths)) ==
         "uint32 [3,0]");
 }
@@ -151,7 +152,8 @@ TEST_CASE("a batch from several sources equals the batch from one that has all t
 }
 
 TEST_CASE("rows of tensors are checked, and a sparse tensor may be in any order") {
-  const Sparse sparse{int64s({2, 1, 0, 3, 2, 0}).reshaped({3, 2}), counting({3}, 7), int64s({3, 4})};
+  const Sparse sparse{int64s({2, 1, 0, 3, 2, 0}).reshaped({3, 2}), counting({3}, 7),
+                      int64s({3, 4})};
   const Dataset rows = from_rows({{"a", "b"}, {Padded{counting({3, 2})}, sparse}});
   CHECK(shown(stacked(rows, at({2, 0}))) ==
         "int32 [[4,5],[0,1]]; int32 [7,9,8] at int64 [[0,1],[0,0],[1,3]] in int64 [2,4]");

@@ -55,7 +55,9 @@ typeOf(rows.get([0], { out: { x: zeros([2]), y: null } })).is<Row>(true);
 const numbered = rows.map(({ x }, index) => ({ x, index }));
 typeOf(numbered.get(0).index).is<number>(true);
 typeOf(numbered.batch(2).get(0).index).is<Tensor<"float32">>(true);
-typeOf(rows.map(() => [1], { spec: { dtype: "int8", shape: [1] } }).get(0)).is<Tensor<"int8">>(true);
+typeOf(rows.map(() => [1], { spec: { dtype: "int8", shape: [1] } }).get(0)).is<Tensor<"int8">>(
+  true,
+);
 const fetched = rows.mapAsync(({ y }) => Promise.resolve(y));
 typeOf(fetched.filter(() => true)).is<Promise<AsyncDataset<Tensor<"int32">>>>(true);
 typeOf(Dataset.zip([rows, Dataset.range(4)]).get(0)).is<[Row, Tensor<"uint64">]>(true);

@@ -67,7 +67,8 @@ function checkWeights(given: unknown, count: number): number[] {
     const isValid = typeof weight === "number" && weight >= 0 && weight < Infinity;
     return isValid ? weight : expected(`weights[${i}]`, "a finite number of at least 0", weight);
   });
-  if (weights.length !== count) invalid(`there are ${count} datasets, but ${weights.length} weights`);
+  if (weights.length !== count)
+    invalid(`there are ${count} datasets, but ${weights.length} weights`);
   const greatest = weights.reduce((a, b) => Math.max(a, b));
   if (greatest === 0) invalid("every weight is 0");
   if (greatest <= MAX_SIZE && weights.every(Number.isInteger)) return weights;

@@ -5,7 +5,12 @@ import { concatenated, mixed, zipped, type MixOptions } from "./combine.js";
 import type { ElementOf, Features } from "./features.js";
 import { DatasetHandle } from "./handle.js";
 import { IndexedDataset, type DatasetOf } from "./indexed.js";
-import { iterate, iterateAsync, type AsyncDatasetIterator, type DatasetIterator } from "./iterator.js";
+import {
+  iterate,
+  iterateAsync,
+  type AsyncDatasetIterator,
+  type DatasetIterator,
+} from "./iterator.js";
 import { rangeStage, recordsStage } from "./sources.js";
 import type { Stacked } from "./spec.js";
 import type { Stage } from "./stage.js";
@@ -20,13 +25,14 @@ type Zipped<S> = S extends AnyDataset
     : never
   : { -readonly [K in keyof S]: Zipped<S[K]> };
 
-type AsyncIn<S> = S extends AsyncIterable<unknown>
-  ? true
-  : S extends AnyDataset
-    ? never
-    : S extends readonly (infer Item)[]
-      ? AsyncIn<Item>
-      : { [K in keyof S]: AsyncIn<S[K]> }[keyof S];
+type AsyncIn<S> =
+  S extends AsyncIterable<unknown>
+    ? true
+    : S extends AnyDataset
+      ? never
+      : S extends readonly (infer Item)[]
+        ? AsyncIn<Item>
+        : { [K in keyof S]: AsyncIn<S[K]> }[keyof S];
 
 /** A dataset of `T` made from the nest `S`, which is asynchronous if any in that is. */
 type Combined<T, S> = DatasetOf<T, [AsyncIn<S>] extends [never] ? false : true>;

@@ -75,7 +75,10 @@ export class FeatureSet {
       const { dtype, shape } = tensors[0]!;
       const ranks = { dense: shape.length, ragged: tensors.length, sparse: tensors[2]?.shape[0] };
       const { fixedSizes } = this.#outputs[this.#leafOrder[leaf]!]!;
-      const sizes = Array.from({ length: ranks[form]! - 1 }, (_, axis) => fixedSizes?.[axis] ?? null);
+      const sizes = Array.from(
+        { length: ranks[form]! - 1 },
+        (_, axis) => fixedSizes?.[axis] ?? null,
+      );
       return { dtype, shape: sizes, form };
     });
     return { structure: this.#structure, leaves };

@@ -13,7 +13,15 @@ import { perform, stageOf } from "./indexed.js";
 import type { Reader } from "./reader.js";
 import type { Index } from "./selection.js";
 import { identityOf } from "./sources.js";
-import { elementStructure, layoutFromSpec, layoutToSpec, withoutLeadingAxis, type Layout, type Spec, type SpecOf } from "./spec.js";
+import {
+  elementStructure,
+  layoutFromSpec,
+  layoutToSpec,
+  withoutLeadingAxis,
+  type Layout,
+  type Spec,
+  type SpecOf,
+} from "./spec.js";
 import { Stage } from "./stage.js";
 import { specOfValue, toValue, writeValues, type Value } from "./values.js";
 
@@ -52,7 +60,10 @@ export class DatasetHandle<T = TensorNest> extends Handle {
     const given = new Structure(tensors, "tensors");
     const values = given.map(tensors, (part) => toValue(part));
     const request = new Request();
-    writeValues(request.list(given.paths, (path) => request.string(path)), values);
+    writeValues(
+      request.list(given.paths, (path) => request.string(path)),
+      values,
+    );
     const layout = {
       structure: elementStructure(tensors),
       leaves: values.map((value) => withoutLeadingAxis(specOfValue(value))),

@@ -157,9 +157,7 @@ export abstract class IndexedDataset<T, IsAsync extends boolean> {
   }
 
   /** Reads every element now, and keeps the indices of those that pass. */
-  filter(
-    fn: (element: T, index: number) => unknown,
-  ): Eventually<DatasetOf<T, IsAsync>, IsAsync> {
+  filter(fn: (element: T, index: number) => unknown): Eventually<DatasetOf<T, IsAsync>, IsAsync> {
     return this.#deriveByPass("filter", (reader) => filtered(reader, this.stage, fn));
   }
 

@@ -68,7 +68,10 @@ class Prefetch {
 
   #topUp(): void {
     const { stage, cursor } = this;
-    while (this.#steps.length < stage.ahead && cursor.position + this.#steps.length < stage.length) {
+    while (
+      this.#steps.length < stage.ahead &&
+      cursor.position + this.#steps.length < stage.length
+    ) {
       const pool = (this.#pools[this.#started++ % (stage.ahead + 1)] ??= new Pool());
       const run = selectRun(cursor.position + this.#steps.length, 1, cursor.epoch);
       const step = runAwaiting(new Reader(this.#scheduler, pool.rewind()).each(stage, run));

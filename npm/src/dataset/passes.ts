@@ -20,14 +20,14 @@ const LENGTHS_AT_ONCE = 16_384;
 
 function allocateIndex(input: Stage): Uint32Array {
   checkEnds(input);
-  return allocate("uint32", checkSize(Number(input.length), "the length"));
+  return allocate("uint32", checkSize(Number(input.length), "the length")) as Uint32Array;
 }
 
 export function* filtered(reader: Reader, input: Stage, fn: unknown): Resumable<Stage> {
   checkFunction(fn, "fn");
   const kept = allocateIndex(input);
   let count = 0;
-  for (let index = 0; index < kept.length; ) {
+  for (let index = 0; index < kept.length;) {
     const run = selectRun(index, Math.min(chunkSize(input), kept.length - index));
     for (const element of yield* reader.each(input, run)) {
       let verdict = (fn as (element: unknown, index: number) => unknown)(element, index);

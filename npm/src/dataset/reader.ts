@@ -73,7 +73,9 @@ export class Reader {
           () => checkValueRoom(out[i], value),
         );
       }
-      return structure.pack(values.map((value, i) => copyValue(value, (_, j) => out[i]?.tensors[j])));
+      return structure.pack(
+        values.map((value, i) => copyValue(value, (_, j) => out[i]?.tensors[j])),
+      );
     };
     return this.#read(stage, STACKED, selection, decode, (layout) => (out = outFor(layout)));
   }
@@ -168,7 +170,8 @@ export class Reader {
     const [items, seeds, isStacked] = callCore(
       undefined,
       () => reading.wanted(number),
-      (reply) => [reply.tensor<"uint64">().data, reply.tensor<"uint32">().data, reply.flag()] as const,
+      (reply) =>
+        [reply.tensor<"uint64">().data, reply.tensor<"uint32">().data, reply.flag()] as const,
     );
     const results = new Results(declared);
     const indexAt = (slot: number) => items[(slot + 1) * ITEM_WORDS - 1]!;
@@ -214,7 +217,10 @@ export class Reader {
 }
 
 function start({ plan }: Stage, mode: number, selection: Selection): PausedReading {
-  const request = plan.startRequest(mode === EVERYTHING).word(mode).append(selection.request);
+  const request = plan
+    .startRequest(mode === EVERYTHING)
+    .word(mode)
+    .append(selection.request);
   return new PausedReading(runCore(request, (core) => core.startReading(plan.lookUp))!);
 }
 

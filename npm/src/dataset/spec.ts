@@ -58,13 +58,14 @@ export type SpecOf<T> = T extends { readonly dtype: infer D extends DType }
       : TensorSpec;
 
 /** The elements that the spec `S` describes. */
-export type Described<S> = S extends TensorSpecLike<infer D>
-  ? S extends { readonly as: "ragged" }
-    ? RaggedTensor<D>
-    : S extends { readonly as: "sparse" }
-      ? SparseTensor<D>
-      : Tensor<D>
-  : { -readonly [K in keyof S]: Described<S[K]> };
+export type Described<S> =
+  S extends TensorSpecLike<infer D>
+    ? S extends { readonly as: "ragged" }
+      ? RaggedTensor<D>
+      : S extends { readonly as: "sparse" }
+        ? SparseTensor<D>
+        : Tensor<D>
+    : { -readonly [K in keyof S]: Described<S[K]> };
 
 /** `T`, once its plain values have become tensors. */
 export type Stacked<T> = T extends RaggedTensor | SparseTensor

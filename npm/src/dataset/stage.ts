@@ -82,7 +82,8 @@ export class Stage {
     this.isAsync = definition.isAsync === true || inputs.some((input) => input.isAsync);
     this.reuses = definition.reuse ?? inputs.some((input) => input.reuses);
     this.shuffleSeed =
-      definition.shuffleSeed ?? inputs.find((input) => input.shuffleSeed !== undefined)?.shuffleSeed;
+      definition.shuffleSeed ??
+      inputs.find((input) => input.shuffleSeed !== undefined)?.shuffleSeed;
     this.mapCount = most((input) => input.mapCount) + (mapping ? 1 : 0);
     this.bulk = size * most((input) => input.bulk, 1);
     this.ahead = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);

@@ -1,5 +1,12 @@
 // The transforms that only describe: none of them reads an element.
-import { checkArray, checkBoolean, checkFunction, checkOptions, checkSize, expected } from "../base/arguments.js";
+import {
+  checkArray,
+  checkBoolean,
+  checkFunction,
+  checkOptions,
+  checkSize,
+  expected,
+} from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { Request } from "../runtime/request.js";
 import { checkBound, checkCount, checkSeed } from "./arguments.js";
@@ -104,7 +111,11 @@ export function mapped(
     : undefined;
   return input.followedBy({
     kind: "map",
-    args: new Request().uint64(input.length).flag(input.isEndless).uint64(seed).word(input.mapCount),
+    args: new Request()
+      .uint64(input.length)
+      .flag(input.isEndless)
+      .uint64(seed)
+      .word(input.mapCount),
     identity: String(seed),
     layout: () => declared,
     mapping: { fn: fn as Mapping["fn"], declared, prefetch },
@@ -114,7 +125,11 @@ export function mapped(
 
 /** Makes each position mean the same element in every epoch. `draws` fixes its maps' seeds too. */
 export function pinned(input: Stage, { draws }: { draws: boolean }): Stage {
-  return input.followedBy({ kind: "pin", args: new Request().flag(draws), identity: String(draws) });
+  return input.followedBy({
+    kind: "pin",
+    args: new Request().flag(draws),
+    identity: String(draws),
+  });
 }
 
 /** Pinning undoes a shuffle of `input` in later epochs, so what was taken from it is shuffled anew. */

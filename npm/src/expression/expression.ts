@@ -263,7 +263,10 @@ export class Expression {
 
   /** The result shares unchanged columns with the source, and outlives it. Dispose of it when done. */
   calculate(options: CalculateOptions = {}): Prensor {
-    return inCall("Expression.calculate", () => runNow(start([this], options), "calculateAsync")[0]!);
+    return inCall(
+      "Expression.calculate",
+      () => runNow(start([this], options), "calculateAsync")[0]!,
+    );
   }
 
   /** The same, awaiting what callbacks give. */
@@ -342,5 +345,8 @@ export function calculateAll<const E extends readonly Expression[]>(
   expressions: E,
   options: CalculateOptions = {},
 ): { -readonly [K in keyof E]: Prensor } {
-  return inCall("calculateAll", () => runNow(start(expressions, options), "calculateAsync") as never);
+  return inCall(
+    "calculateAll",
+    () => runNow(start(expressions, options), "calculateAsync") as never,
+  );
 }
