@@ -4,6 +4,7 @@
 import { readFile } from "node:fs/promises";
 import "@tensorflow/tfjs-backend-cpu";
 import * as tf from "@tensorflow/tfjs-core";
+import { layers, sequential } from "@tensorflow/tfjs-layers";
 import { Dataset, div, Expression, field, init, LookupTable, stack, sub, tensor } from "tensornest";
 
 const SPECIES = ["Adelie", "Chinstrap", "Gentoo"];
@@ -11,13 +12,9 @@ const EPOCHS = 10;
 
 /**
  * @typedef {object} Checkpoint
- * @property {number[][]} weights
- * @property {number[]} bias
- * @property {import("tensornest").IteratorState} [position]
+ * @property {tf.TensorLike[]} weights
+ * @property {import("tensornest").IteratorState} position
  */
-
-/** @type {Checkpoint} */
-const START = { weights: [0, 1, 2].map(() => [0, 0, 0]), bias: [0, 0, 0] };
 
 async function readPenguins() {
   const file = new URL("../../node_modules/vega-datasets/data/penguins.json", import.meta.url);
@@ -37,7 +34,7 @@ function pipelineOf(penguins) {
     beak: { path: ["Beak Length (mm)"], dtype: "float32" },
     depth: { path: ["Beak Depth (mm)"], dtype: "float32" },
     flipper: { path: ["Flipper Length (mm)"], dtype: "float32" },
-    label: { path: "label", dtype: "int32" },
+    label: { path: "label", dtype: "float32" },
   }).split([0.8, 0.2], { seed: 1 });
 
   // After batch, a map gets whole batches.
@@ -54,35 +51,38 @@ function pipelineOf(penguins) {
   };
 }
 
-/**
- * @param {import("tensornest").Tensor<"float32">} inputs
- * @param {tf.Tensor | number[][]} weights
- * @param {tf.Tensor | number[]} bias
- */
-function logitsOf(inputs, weights, bias) {
-  return tf.add(tf.matMul(tf.tensor(inputs.data, [...inputs.shape]), weights), bias);
+/** @param {import("tensornest").Tensor<"float32">} ours */
+const toTensorFlow = ({ data, shape }) => tf.tensor(data, [...shape]);
+
+/** @param {Checkpoint} [checkpoint] */
+function modelAt(checkpoint) {
+  const model = sequential();
+  model.add(
+    layers.dense({ inputDim: 3, units: 3, activation: "softmax", kernelInitializer: "zeros" }),
+  );
+  model.compile({ optimizer: tf.train.sgd(0.5), loss: "sparseCategoricalCrossentropy" });
+  if (checkpoint) model.setWeights(checkpoint.weights.map((values) => tf.tensor(values)));
+  return model;
 }
 
 /**
  * @param {ReturnType<typeof pipelineOf>["batches"]} batches
- * @param {Checkpoint} checkpoint
- * @returns {Checkpoint}
+ * @param {{ checkpoint?: Checkpoint, steps?: number }} options
+ * @returns {Promise<Checkpoint>}
  */
-function train(batches, checkpoint, steps = Infinity) {
-  const weights = tf.variable(tf.tensor2d(checkpoint.weights));
-  const bias = tf.variable(tf.tensor1d(checkpoint.bias));
-  const optimizer = tf.train.sgd(0.5);
-  const iterator = batches.iterator({ from: checkpoint.position });
+async function train(batches, { checkpoint, steps = Infinity } = {}) {
+  const model = modelAt(checkpoint);
+  const iterator = batches.iterator({ from: checkpoint?.position });
   for (const { inputs, label } of iterator) {
-    const loss = () =>
-      tf.losses.softmaxCrossEntropy(
-        tf.oneHot(label.data, SPECIES.length),
-        logitsOf(inputs, weights, bias),
-      );
-    optimizer.minimize(/** @type {() => tf.Scalar} */ (loss), false, [weights, bias]);
+    const [x, y] = [toTensorFlow(inputs), toTensorFlow(label)];
+    await model.trainOnBatch(x, y);
+    tf.dispose([x, y]);
     if (--steps === 0) break;
   }
-  return { weights: weights.arraySync(), bias: bias.arraySync(), position: iterator.state() };
+  return {
+    weights: model.getWeights().map((each) => each.arraySync()),
+    position: iterator.state(),
+  };
 }
 
 await init();
@@ -90,17 +90,17 @@ tf.enableProdMode();
 const penguins = await readPenguins();
 const { batches, test } = pipelineOf(penguins);
 
-const straight = train(batches, START);
-const saved = JSON.stringify(train(batches, START, 40));
-const resumed = train(pipelineOf(penguins).batches, JSON.parse(saved));
+const straight = await train(batches);
+const saved = JSON.stringify(await train(batches, { steps: 40 }));
+const resumed = await train(pipelineOf(penguins).batches, { checkpoint: JSON.parse(saved) });
 penguins.dispose();
 
-const guesses = tf.argMax(logitsOf(test.inputs, resumed.weights, resumed.bias), 1).dataSync();
+const odds = /** @type {tf.Tensor} */ (modelAt(resumed).predict(toTensorFlow(test.inputs)));
+const guesses = tf.argMax(odds, 1).dataSync();
 const right = test.label.data.filter((label, i) => label === guesses[i]).length;
+const isSame = JSON.stringify(resumed) === JSON.stringify(straight);
 console.log(
   `Stopped at ${JSON.stringify(JSON.parse(saved).position)} of ${batches.length} batches`,
 );
-console.log(
-  `Same weights as without stopping: ${JSON.stringify(resumed) === JSON.stringify(straight)}`,
-);
+console.log(`Same weights as without stopping: ${isSame}`);
 console.log(`Right on ${right} of ${guesses.length} unseen penguins`);

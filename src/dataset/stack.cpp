@@ -101,7 +101,7 @@ Value stack_form(const Padded& first, Blocks blocks, Picks picks) {
                            pieces.shape.begin(), std::ranges::max);
   }
   pieces.shape[0] = checked_size(picks.size());
-  element_count(pieces.shape, element_bytes(pieces.dtype));
+  element_count(pieces.shape);
   for (const auto [block, row] : picks) {
     RowPadder(std::get<Padded>(blocks[block]), Sizes(pieces.shape).subspan(1), pieces).append(row);
   }

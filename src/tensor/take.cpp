@@ -89,7 +89,8 @@ Tensor take_rows(const Tensor& source, std::span<const uint32_t> rows, const Ten
     fill_with(result.mutable_bytes(), fill != nullptr ? *fill : Tensor::zeros(source.dtype(), {}));
   }
   const size_t row_bytes = row_size * element_bytes(source.dtype());
-  parallel_ranges(rows.size(), result.bytes().size(), [&](size_t begin, size_t end) {
+  const uint64_t read_and_written = uint64_t{2} * result.bytes().size();
+  parallel_ranges(rows.size(), read_and_written, [&](size_t begin, size_t end) {
     row_copier(row_bytes)(source.bytes().data(), rows.subspan(begin, end - begin), row_bytes,
                           result.mutable_bytes().data() + (begin * row_bytes));
   });

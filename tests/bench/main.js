@@ -45,7 +45,9 @@ if (values.threads === undefined) {
   for (const { name, prepare } of WORKLOADS.filter(({ name }) => isChosen(name))) {
     const { contenders, about, dispose } = await prepare();
     console.log(`\n${name} (${about}), ${threads} thread${threads === 1 ? "" : "s"}`);
-    await compare(contenders.filter(({ fraction }) => !(fraction && values["skip-slow"])));
+    await compare(
+      contenders.filter(({ isSlow, fraction }) => !((isSlow ?? fraction) && values["skip-slow"])),
+    );
     dispose?.();
   }
 }

@@ -9,6 +9,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
  *   check(result)   throws unless the result is right
  *   release(result) optional, and not timed
  *   fraction        optional: the share of the data that a slow peer gets; its time is scaled up
+ *   isSlow          optional: --skip-slow leaves it out, as it does one with a fraction
  */
 export async function compare(contenders) {
   for (const { run, check, release } of contenders) {

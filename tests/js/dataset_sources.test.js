@@ -109,7 +109,7 @@ describe("fromTensors", () => {
     [{ x: [1, 2, 3] }, "tensors.x[0]: a scalar has no rows"],
     [{ x: null }, "tensors.x: "],
     [{}, "it needs at least one tensor"],
-  ])("refuses %o", (given, message) => {
+  ])("refuses bad input %#", (given, message) => {
     expect(errorOf(() => Dataset.fromTensors(given))).toContain(message);
   });
 

@@ -32,12 +32,6 @@ function everyStage() {
 
 test("a state of format version 1 resumes with the elements that it was followed by", () => {
   const file = new URL("../fixtures/iterator_v1.json", import.meta.url);
-  /*WRITE*/ if (!fs.existsSync(file)) {
-    const it = everyStage().iterator({ epoch: 2 });
-    it.next();
-    it.next();
-    fs.writeFileSync(file, JSON.stringify({ state: it.state(), remaining: [...it] }));
-  }
   const { state, remaining } = JSON.parse(fs.readFileSync(file, "utf8"));
   expect([...everyStage().iterator({ from: state })]).toEqual(remaining);
 });

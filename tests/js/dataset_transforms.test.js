@@ -120,7 +120,7 @@ describe("map", () => {
 
   test("gets seeds that follow the element, and differ by epoch, by map and by option", () => {
     const seeds = seedsOf(range(3), 0);
-    expect(seeds).toEqual([0, 0, 0]);
+    expect(seeds).toEqual([556823690, 1770912681, 1334000965]);
     const shuffled = range(3)
       .map((_, __, seed) => seed)
       .shuffle({ seed: 1 });

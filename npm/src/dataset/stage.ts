@@ -59,6 +59,7 @@ export class Stage {
   // What holds for this stage or for any that it reads.
   readonly isAsync: boolean;
   readonly reuses: boolean;
+  /** If the order changes from epoch to epoch. */
   readonly shuffleSeed: bigint | undefined;
   readonly mapCount: number;
   /** About how many records an element is made of. */
@@ -71,7 +72,7 @@ export class Stage {
   #fingerprint: string | undefined;
 
   constructor(readonly definition: Definition) {
-    const { inputs = [], mapping, size = 1 } = definition;
+    const { kind, inputs = [], mapping, size = 1 } = definition;
     const most = (of: (input: Stage) => number, least = 0) =>
       inputs.reduce((greatest, input) => Math.max(greatest, of(input)), least);
     this.inputs = inputs;
@@ -81,15 +82,17 @@ export class Stage {
     }
     this.isAsync = definition.isAsync === true || inputs.some((input) => input.isAsync);
     this.reuses = definition.reuse ?? inputs.some((input) => input.reuses);
-    this.shuffleSeed =
-      definition.shuffleSeed ??
-      inputs.find((input) => input.shuffleSeed !== undefined)?.shuffleSeed;
+    const shuffled =
+      kind === "pin" ? [] : inputs.filter((input) => input.shuffleSeed !== undefined);
+    this.shuffleSeed = definition.shuffleSeed ?? shuffled[0]?.shuffleSeed;
     this.mapCount = most((input) => input.mapCount) + (mapping ? 1 : 0);
     this.bulk = size * most((input) => input.bulk, 1);
     this.ahead = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);
     // The plan is not kept, since most stages are never read themselves.
     [this.length, this.isEndless] = new Plan(this).measure();
-    this.layout = this.layoutFrom(inputs.map((input) => input.layout));
+    // Even where some are unknown, this checks that the rest agree.
+    const layout = this.layoutFrom(inputs.map((input) => input.layout));
+    this.layout = mapping || inputs.every((input) => input.layout) ? layout : undefined;
   }
 
   get plan(): Plan {

@@ -17,22 +17,21 @@ function makeImages() {
   return images;
 }
 
-/** `epoch(consume)` must hand over each of the first `count` images once, shuffled. */
-function contender(name, images, count, epoch) {
+/** `epoch(consume)` must hand over each image once, shuffled. */
+function contender(name, images, epoch) {
   return {
     name,
-    ...(count < COUNT && { fraction: count / COUNT }),
     run: () => epoch(() => {}),
     async check() {
       const order = [];
       await epoch((batch) => {
-        assert.equal(batch.length, Math.min(BATCH_SIZE, count - order.length) * WIDTH);
+        assert.equal(batch.length, Math.min(BATCH_SIZE, COUNT - order.length) * WIDTH);
         for (let row = 0; row < batch.length / WIDTH; row++) {
           order.push(batch[row * WIDTH]);
           assert.deepEqual(rowOf(batch, row), rowOf(images, order.at(-1)));
         }
       });
-      assert.equal(new Set(order).size, count);
+      assert.equal(new Set(order).size, COUNT);
       assert.ok(order.some((index, position) => index !== position));
     },
   };
@@ -56,10 +55,9 @@ function handWritten(images) {
   };
 }
 
-function tfData(images, count) {
-  tf.enableProdMode();
-  const rows = Array.from({ length: count }, (_, row) => rowOf(images, row));
-  const batches = tf.data.array(rows).shuffle(count, "1").batch(BATCH_SIZE);
+// Its elements are tensors already, which it batches over ten times as fast as typed arrays.
+function tfData(rows) {
+  const batches = tf.data.array(rows).shuffle(COUNT, "1").batch(BATCH_SIZE);
   return (consume) =>
     batches.forEachAsync((batch) => {
       consume(batch.dataSync());
@@ -73,16 +71,21 @@ export const denseEpoch = {
     const images = makeImages();
     const rows = Dataset.fromTensors(tensor(images, { shape: [COUNT, WIDTH] }));
     const batches = rows.shuffle({ seed: 1 }).batch(BATCH_SIZE, { reuse: true });
+    tf.enableProdMode();
+    const tfRows = Array.from({ length: COUNT }, (_, row) => tf.tensor1d(rowOf(images, row)));
     return {
       about: `${COUNT.toLocaleString("en")} × ${WIDTH} float32`,
       contenders: [
-        contender("tensornest", images, COUNT, (consume) => {
+        contender("tensornest", images, (consume) => {
           for (const batch of batches) consume(batch.data);
         }),
-        contender("hand-written", images, COUNT, handWritten(images)),
-        contender("tf.data", images, COUNT / 20, tfData(images, COUNT / 20)),
+        contender("hand-written", images, handWritten(images)),
+        { ...contender("tf.data", images, tfData(tfRows)), isSlow: true },
       ],
-      dispose: () => rows.dispose(),
+      dispose() {
+        rows.dispose();
+        tf.dispose(tfRows);
+      },
     };
   },
 };

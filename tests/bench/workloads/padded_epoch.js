@@ -16,7 +16,7 @@ function makeSequences() {
 }
 
 /** `epoch(consume)` must hand over each of `sequences` once, shuffled, padded and masked. */
-async function assertEpoch(epoch, sequences) {
+async function assertEpoch(epoch, sequences, fixedWidth) {
   const order = [];
   await epoch((tokens, mask, [rows, width]) => {
     let longest = 0;
@@ -28,19 +28,19 @@ async function assertEpoch(epoch, sequences) {
         assert.ok(tokens[cell] === (sequence[i] ?? 0) && mask[cell] === +(i < sequence.length));
       }
     }
-    assert.equal(width, longest);
+    assert.equal(width, fixedWidth ?? longest);
   });
   assert.equal(order.length, sequences.length);
   assert.equal(new Set(order).size, sequences.length);
   assert.ok(order.some((index, position) => index !== position));
 }
 
-function contender(name, sequences, epoch) {
+function contender(name, sequences, epoch, fixedWidth) {
   return {
     name,
     ...(sequences.length < COUNT && { fraction: sequences.length / COUNT }),
     run: () => epoch(() => {}),
-    check: () => assertEpoch(epoch, sequences),
+    check: () => assertEpoch(epoch, sequences, fixedWidth),
   };
 }
 
@@ -54,12 +54,14 @@ function handWritten(sequences) {
       order[i] = order[j];
       order[j] = i;
     }
+    const tokens = new Int32Array(BATCH_SIZE * MAX_LENGTH);
+    const mask = new Uint8Array(BATCH_SIZE * MAX_LENGTH);
     for (let first = 0; first < COUNT; first += BATCH_SIZE) {
       const count = Math.min(BATCH_SIZE, COUNT - first);
       let width = 0;
       for (let i = 0; i < count; i++) width = Math.max(width, rows[order[first + i]].length);
-      const tokens = new Int32Array(count * width);
-      const mask = new Uint8Array(count * width);
+      tokens.fill(0, 0, count * width);
+      mask.fill(0, 0, count * width);
       for (let i = 0; i < count; i++) {
         const row = rows[order[first + i]];
         tokens.set(row, i * width);
@@ -70,25 +72,21 @@ function handWritten(sequences) {
   };
 }
 
-// tf.data has no padded batch, and padding in its `map` is several times slower than the rest. So
-// it gets sequences that were padded to the most beforehand, and each batch is cut back.
-function tfData(sequences) {
-  tf.enableProdMode();
-  const padded = sequences.map((sequence) => {
-    const tokens = new Int32Array(MAX_LENGTH);
-    tokens.set(sequence);
-    const mask = new Uint8Array(MAX_LENGTH).fill(1, 0, sequence.length);
-    return { tokens, mask, length: sequence.length };
-  });
+// tf.data has no padded batch, and both padding in its `map` and batching typed arrays are several
+// times slower than the rest. So it gets tensors that were padded to the most beforehand.
+function paddedTensors(sequence) {
+  const tokens = new Int32Array(MAX_LENGTH);
+  tokens.set(sequence);
+  const mask = new Uint8Array(MAX_LENGTH).fill(1, 0, sequence.length);
+  return { tokens: tf.tensor1d(tokens, "int32"), mask: tf.tensor1d(mask, "bool") };
+}
+
+function tfData(padded) {
   const batches = tf.data.array(padded).shuffle(padded.length, "1").batch(BATCH_SIZE);
   return (consume) =>
-    batches.forEachAsync((batch) => {
-      tf.tidy(() => {
-        const shape = [batch.length.size, Math.max(...batch.length.dataSync())];
-        const cut = (tensor) => tensor.slice([0, 0], shape).dataSync();
-        consume(cut(batch.tokens), cut(batch.mask), shape);
-      });
-      tf.dispose(batch);
+    batches.forEachAsync(({ tokens, mask }) => {
+      consume(tokens.dataSync(), mask.dataSync(), tokens.shape);
+      tf.dispose([tokens, mask]);
     });
 }
 
@@ -102,8 +100,10 @@ export const paddedEpoch = {
     );
     const batches = Dataset.fromPrensor(records, { tokens: { path: "tokens", mask: "mask" } })
       .shuffle({ seed: 1 })
-      .batch(BATCH_SIZE);
-    const few = sequences.slice(0, COUNT / 20);
+      .batch(BATCH_SIZE, { reuse: true });
+    const few = sequences.slice(0, COUNT / 4);
+    tf.enableProdMode();
+    const padded = few.map(paddedTensors);
     return {
       about: `${COUNT.toLocaleString("en")} int32 sequences of up to ${MAX_LENGTH}`,
       contenders: [
@@ -111,9 +111,12 @@ export const paddedEpoch = {
           for (const { tokens, mask } of batches) consume(tokens.data, mask.data, tokens.shape);
         }),
         contender("hand-written", sequences, handWritten(sequences)),
-        contender("tf.data", few, tfData(few)),
+        contender("tf.data", few, tfData(padded), MAX_LENGTH),
       ],
-      dispose: () => records.dispose(),
+      dispose() {
+        records.dispose();
+        tf.dispose(padded);
+      },
     };
   },
 };
