@@ -8,7 +8,7 @@
 #include "dataset_plan.h"
 #include "endpoint.h"
 
-// A value crosses as its form and a list of its tensors.
+// A value crosses as its form and a list of its tensors. One from JS adds any padding.
 namespace tensornest::bindings::dataset_calls {
 namespace {
 
@@ -20,6 +20,7 @@ using dataset::Value;
 Value read_value(Request& in) {
   const auto form = in.choice<Feature::Form>();
   const std::vector<Tensor> parts = in.list(&Request::tensor);
+  if (in.flag()) return dataset::Padded{parts[0], in.optional(&Request::tensor), in.choice<Side>()};
   if (form == Feature::Form::kDense) return dataset::Padded{parts[0]};
   if (form == Feature::Form::kRagged) return Ragged{parts[0], {parts.begin() + 1, parts.end()}};
   return Sparse{.indices = parts[1], .values = parts[0], .dense_shape = parts[2]};

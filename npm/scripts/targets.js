@@ -71,8 +71,8 @@ export async function buildPackage(toolchain) {
 }
 
 /**
- * A build is linked once for Node and once for the web. The two differ only in their glue, so
- * the package holds one .wasm for both.
+ * A build is linked once for Node and once for the web. The two have the same interface, so
+ * the package holds the optimised .wasm for both.
  * @param {string} build
  * @param {string} typesFolder
  * @param {string} distFolder
@@ -80,12 +80,7 @@ export async function buildPackage(toolchain) {
 function installModule(build, typesFolder, distFolder) {
   /** @param {string} file */
   const built = (file) => path.join(root, "build", build, "bindings", file);
-  const wasm = fs.readFileSync(built(`${build}-node.wasm`));
-  // Kept names include that of the module itself.
-  if (!KEEPS_NAMES && !wasm.equals(fs.readFileSync(built(`${build}-web.wasm`)))) {
-    throw new Error(`the Node and web links of the ${build} build gave different .wasm files`);
-  }
-  fs.writeFileSync(path.join(distFolder, `${build}.wasm`), wasm);
+  fs.copyFileSync(built(`${build}-web.wasm`), path.join(distFolder, `${build}.wasm`));
   for (const name of [`${build}-node`, `${build}-web`]) {
     const glue = fs.readFileSync(built(`${name}.js`), "utf8");
     fs.writeFileSync(

@@ -95,13 +95,15 @@ Dataset repeat(const Dataset& input, std::optional<uint64_t> count) {
     fail(Code::kOutOfRange, "{} times {} elements are more than 2^64 - 1", *count, size);
   }
   const Length length{count ? *count * size : UINT64_MAX, !count};
-  // No two epochs of a counted repeat share a pass. An endless one starts at its own epoch.
-  return rewritten(input, length, [size, passes = count.value_or(1)](std::span<Item> items) {
-    for (auto& [epoch, index] : items) {
-      epoch = {(epoch.draw * passes) + (index / size), (epoch.order * passes) + (index / size)};
-      index %= size;
-    }
-  });
+  // No two epochs share a pass. Those of an endless repeat start far apart, even if it is nested.
+  constexpr uint64_t kEndlessPasses = 0x9e3779b97f4a7c15;
+  return rewritten(
+      input, length, [size, passes = count.value_or(kEndlessPasses)](std::span<Item> items) {
+        for (auto& [epoch, index] : items) {
+          epoch = {(epoch.draw * passes) + (index / size), (epoch.order * passes) + (index / size)};
+          index %= size;
+        }
+      });
 }
 
 Dataset group(const Dataset& input, Grouping grouping) {

@@ -9,17 +9,30 @@ const upTo = (length) => Array.from({ length }, (_, i) => i);
 const mapIds = (ids, fn) => (Array.isArray(ids) ? ids.map((each) => mapIds(each, fn)) : fn(ids));
 const flatIds = (ids) => [ids].flat(Infinity);
 
+/** The epoch of one pass of a repeat. */
+const pass = (epoch, passes, index) => BigInt.asUintN(64, BigInt(epoch) * passes + index);
+
+/** The indices that `order`, a range in some order, has in any 64-bit epoch. */
+function orderIn(order, epoch) {
+  const first = (BigInt(epoch) % 2n ** 32n) * BigInt(order.length);
+  const epochs = { epoch: Number(BigInt(epoch) >> 32n) };
+  return listed(
+    order
+      .repeat(2 ** 32)
+      .slice(first, first + BigInt(order.length))
+      .iterator(epochs),
+  );
+}
+
 // The orders of a shuffle and a mix have tests of their own, and are taken from ranges.
 function permuted(items, seed, epoch) {
-  return listed(Dataset.range(items.length).shuffle({ seed }).iterator({ epoch })).map(
-    (i) => items[i],
-  );
+  return orderIn(Dataset.range(items.length).shuffle({ seed }), epoch).map((i) => items[i]);
 }
 
 function interleaved(a, b, options, epoch) {
   const both = Dataset.range(a.length + b.length);
   const mix = Dataset.mix([both.slice(0, a.length), both.slice(a.length)], options);
-  return listed(mix.iterator({ epoch })).map((i) => a[i] ?? b[i - a.length]);
+  return orderIn(mix, epoch).map((i) => a[i] ?? b[i - a.length]);
 }
 
 function groups(items, size, stride, least) {
@@ -46,7 +59,7 @@ function source(random) {
 /** What `filter` and `split` take is fixed at epoch 0, and then shuffled as its input was. */
 function taken({ seed }, dataset, items) {
   const list = (epoch) =>
-    seed === undefined || epoch === 0 ? items : permuted(items, seed, epoch);
+    seed === undefined || BigInt(epoch) === 0n ? items : permuted(items, seed, epoch);
   return { dataset, list };
 }
 
@@ -75,11 +88,11 @@ const KEEPING_RANK = {
   }),
   repeat: ({ dataset, list }) => ({
     dataset: dataset.repeat(2),
-    list: (e) => [...list(2 * e), ...list(2 * e + 1)],
+    list: (e) => [...list(pass(e, 2n, 0n)), ...list(pass(e, 2n, 1n))],
   }),
   endless: ({ dataset, list }) => ({
     dataset: dataset.repeat().slice(0, 2 * dataset.length),
-    list: (e) => [...list(e), ...list(e + 1)],
+    list: (e) => [0n, 1n].flatMap((i) => list(pass(e, 0x9e3779b97f4a7c15n, i))),
   }),
   map: ({ dataset, list }) => ({ dataset: dataset.map((element) => ({ ...element })), list }),
   zip: ({ dataset, list }) => ({

@@ -106,7 +106,7 @@ describe("fromTensors", () => {
   test.each([
     [{ x: zeros([3, 2]), y: [zeros([4])] }, "tensors.x has 3 rows, but tensors.y[0] has 4"],
     [{ x: zeros([]) }, "tensors.x: a scalar has no rows"],
-    [{ x: [1, 2, 3] }, "tensors.x[0]: a scalar has no rows"],
+    [{ x: [1, 2, 3] }, "tensors.x[0]: it must be a tensor (an array is a container here"],
     [{ x: null }, "tensors.x: "],
     [{}, "it needs at least one tensor"],
   ])("refuses bad input %#", (given, message) => {

@@ -83,6 +83,10 @@ test("filter makes one pass, and what it keeps passes in every epoch", () => {
   expect(isEven.mock.calls.map(([, index]) => index)).toEqual(upTo(600));
 });
 
+test("a scalar element can be compared", () => {
+  expect(listed(range(4).filter((n) => n > 1))).toEqual([2, 3]);
+});
+
 describe("bucketByLength", () => {
   const random = seededRandom(1);
   const records = upTo(200).map((id) => ({ id, doc: { tokens: random.list(0, 20, () => 1) } }));
@@ -155,6 +159,18 @@ describe("map", () => {
       [[], [0, 1]],
     ]);
     expect(name.toArray()).toEqual(["n0", "n1", "n2"]);
+  });
+
+  test("a declared spec says how results are padded", () => {
+    const spec = { dtype: "int64", shape: [null], fill: -100, padSide: "left" };
+    const mapped = range(3).map((_, i) => upTo(i), { spec });
+    expect(listed(mapped.batch(3))).toEqual([
+      [
+        [-100, -100],
+        [-100, 0],
+        [0, 1],
+      ],
+    ]);
   });
 
   test("a declared spec converts plain values", () => {
@@ -252,6 +268,12 @@ describe("reuse and out", () => {
 test.each([
   [(d) => d.get(2n ** 64n), "18446744073709551616n is not an index into a dataset of length 4"],
   [(d) => d.slice(0, 4, 0), "step must be an integer from 1"],
+  [() => range(2, 5), "it takes only a count"],
+  [(d) => Dataset.zip(d, d), "datasets must be an array or an object of them"],
+  [(d) => Array.from(d.mapAsync((n) => n)), "use for await"],
+  [(d) => d.map(() => {}).get([0]), "is a return or a field missing?"],
+  [(d) => d.batch(2).filter((n) => n > 0), "uint64 [2] is not a number"],
+  [(d) => d.map((n) => n, { spec: { dtype: "uint8", shape: [], fill: -1 } }), "spec: fill: "],
   [(d) => d.slice(0.5), "begin must be an integer"],
   [(d) => d.shard(2, 2), "index must be below the count of 2"],
   [(d) => d.window(0), "size must be an integer of at least 1"],

@@ -169,3 +169,9 @@ describe("lookup", () => {
     );
   });
 });
+
+test("a formula drops no operand in silence", () => {
+  const flag = field("a").gt(0);
+  expect(errorOf(() => flag.and(flag, flag))).toContain("it takes one operand, not 2");
+  expect(errorOf(() => field("a").clip(10))).toContain("it takes two bounds");
+});

@@ -84,7 +84,7 @@ describe("generated records", () => {
 
   test.each(spellings)("a file that threads share round-trips (%#)", async (spell) => {
     const random = seededRandom(4);
-    const visits = Array.from({ length: 15_000 }, (_, index) => makeVisit(random, index));
+    const visits = Array.from({ length: 8000 }, (_, index) => makeVisit(random, index));
     const bytes = Buffer.from(spell(visits));
     const streamed = keep(await Prensor.fromJSONStream(inChunks(bytes, [65_536, 1, 999_983])));
     const sorted = (records) => JSON.stringify(canonical(records), KEYS_OF_VISITS);

@@ -84,7 +84,9 @@ TEST_CASE("transforms compose") {
 TEST_CASE("each pass of a repeat is a new epoch, unless the order is pinned") {
   const Dataset shuffled = shuffle(range(20), {1});
   CHECK(listed(slice(repeat(shuffled, 3), 20, 40, 1), 2) == listed(shuffled, 7));
-  CHECK(listed(slice(repeat(shuffled, std::nullopt), 20, 40, 1), 2) == listed(shuffled, 3));
+  const Dataset endless = repeat(shuffled, std::nullopt);
+  CHECK(listed(slice(endless, 20, 40, 1)) == listed(shuffled, 1));
+  CHECK(listed(slice(endless, 0, 20, 1), 1) != listed(shuffled, 1));
   CHECK(listed(pin(shuffled, false), 5) == listed(shuffled));
   CHECK(listed(shuffled, 5) != listed(shuffled));
 }

@@ -12,9 +12,11 @@ import type { Stage } from "./stage.js";
 import { checkOutValue, emptyValue, type Value } from "./values.js";
 
 /** The nest of an element, with something to fill or else `null` at each leaf. */
-export type Out<T> = T extends Value
-  ? T | null | undefined
-  : { readonly [K in keyof T]: Out<T[K]> };
+export type Out<T> = unknown extends T
+  ? T
+  : T extends Value
+    ? T | null | undefined
+    : { readonly [K in keyof T]: Out<T[K]> };
 
 export function* getElements(
   reader: Reader,

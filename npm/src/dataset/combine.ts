@@ -2,6 +2,7 @@ import { checkArray, checkOptions, expected } from "../base/arguments.js";
 import { inPlace, invalid } from "../base/error.js";
 import { MAX_SIZE } from "../base/limits.js";
 import { Structure } from "../nest/structure.js";
+import { isContainer } from "../nest/walk.js";
 import { Request } from "../runtime/request.js";
 import { checkSeed } from "./arguments.js";
 import { stageOf } from "./indexed.js";
@@ -9,6 +10,7 @@ import { elementStructure, widenLayout, type Layout } from "./spec.js";
 import { Stage } from "./stage.js";
 
 export function zipped(datasets: unknown): Stage {
+  if (!isContainer(datasets)) expected("datasets", "an array or an object of them", datasets);
   const nest = new Structure(datasets, "datasets");
   const inputs = nest.partsOf(datasets).map((part, i) => stageOf(part, nest.paths[i]!));
   if (inputs.length === 0) invalid("it needs at least one dataset");

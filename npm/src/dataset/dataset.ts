@@ -1,4 +1,4 @@
-import { inCall } from "../base/error.js";
+import { inCall, invalid } from "../base/error.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { concatenated, mixed, zipped, type MixOptions } from "./combine.js";
@@ -47,8 +47,8 @@ function wrap(stage: Stage): never {
  */
 export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T> {
   /** Element i is the uint64 scalar i. It takes no memory, for any count up to 2^64 − 1. */
-  static range(count: number | bigint): Dataset<Tensor<"uint64">> {
-    return wrap(inCall("Dataset.range", () => rangeStage(count)));
+  static range(...count: [count: number | bigint]): Dataset<Tensor<"uint64">> {
+    return wrap(inCall("Dataset.range", () => rangeStage(...count)));
   }
 
   /** An element for each record, holding a tensor for each feature. */
@@ -140,6 +140,11 @@ export class AsyncDataset<T> extends IndexedDataset<T, true> implements AsyncIte
 
   [Symbol.asyncIterator](): AsyncDatasetIterator<T> {
     return this.iterator();
+  }
+
+  /** @internal Without it, `Array.from` would see a length, and give that many undefineds. */
+  [Symbol.iterator](): never {
+    return inCall("AsyncDataset", () => invalid("its elements must be awaited; use for await"));
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import { checkOptions } from "../base/arguments.js";
+import { checkOptions, expected } from "../base/arguments.js";
 import { fail, inCall } from "../base/error.js";
 import { INSPECT } from "../base/objects.js";
 import type { Resumable } from "../base/resumable.js";
@@ -23,13 +23,10 @@ import {
   type SpecOf,
 } from "./spec.js";
 import { Stage } from "./stage.js";
-import { specOfValue, toValue, writeValues, type Value } from "./values.js";
-
-/** Any nest of tensors, for a handle whose type nobody has stated. */
-export type TensorNest = Value | TensorNest[] | { [key: string]: TensorNest };
+import { specOfValue, toValue, writeValues } from "./values.js";
 
 /** Owns a materialized dataset, which needs neither its sources nor its functions any more. */
-export class DatasetHandle<T = TensorNest> extends Handle {
+export class DatasetHandle<T = unknown> extends Handle {
   readonly #layout: Layout;
   #stage: Stage | undefined;
   #generation = 0;
@@ -58,7 +55,10 @@ export class DatasetHandle<T = TensorNest> extends Handle {
   /** @internal */
   static ofRows(tensors: unknown): DatasetHandle {
     const given = new Structure(tensors, "tensors");
-    const values = given.map(tensors, (part) => toValue(part));
+    const values = given.map(tensors, (part) => {
+      if (typeof part === "object") return toValue(part);
+      return expected("it", "a tensor (an array is a container here, so use tensor())", part);
+    });
     const request = new Request();
     writeValues(
       request.list(given.paths, (path) => request.string(path)),
@@ -95,8 +95,8 @@ export class DatasetHandle<T = TensorNest> extends Handle {
   }
 
   /** Replaces what it holds. If that fails, as for a dataset of another spec, it keeps the old. */
-  materialize(dataset: Dataset<unknown>): void;
-  materialize(dataset: AsyncDataset<unknown>): Promise<void>;
+  materialize<U>(dataset: Dataset<U>): void;
+  materialize<U>(dataset: AsyncDataset<U>): Promise<void>;
   materialize(dataset: unknown): unknown {
     const call = "DatasetHandle.materialize";
     const stage = inCall(call, () => stageOf(dataset, "dataset"));

@@ -178,7 +178,8 @@ export class Reader {
     // Supplied at once, since the function may fill the same buffer in its next call.
     const accept = (result: unknown) => {
       const values = isStacked || declared ? results.convert(result) : [];
-      if (isStacked) runCore(writeValues(new Request(), values), () => reading.supply(number));
+      if (isStacked)
+        runCore(writeValues(new Request(), values, declared?.leaves), () => reading.supply(number));
       if (mode === EACH) results.kept.push(declared ? declared.structure.pack(values) : result);
     };
 

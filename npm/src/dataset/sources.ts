@@ -1,4 +1,5 @@
 import { expected } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
 import { Prensor } from "../prensor/prensor.js";
 import { callCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
@@ -10,7 +11,8 @@ import { elementStructure, type Layout } from "./spec.js";
 import { Stage, type Definition } from "./stage.js";
 import { readHeapValues } from "./values.js";
 
-export function rangeStage(count: unknown): Stage {
+export function rangeStage(count: unknown, stop?: unknown): Stage {
+  if (stop !== undefined) invalid("it takes only a count; use range(stop).slice(start)");
   const layout: Layout = {
     structure: elementStructure(null),
     leaves: [{ dtype: "uint64", shape: [], form: "dense" }],

@@ -6,7 +6,10 @@ import { Structure } from "../nest/structure.js";
 import type { KnownLeaf, StoredAs } from "../nest/types.js";
 import { walk } from "../nest/walk.js";
 import { FORMS, type Form } from "../prensor/feature.js";
+import type { DTypeOfArray } from "../tensor/create.js";
+import { SIDES, type PaddingOptions } from "../tensor/dense.js";
 import { checkDType, type DType } from "../tensor/dtype.js";
+import { toTensor } from "../tensor/input.js";
 import type { RaggedTensor } from "../tensor/ragged.js";
 import { checkRank } from "../tensor/shape.js";
 import type { SparseTensor } from "../tensor/sparse.js";
@@ -18,6 +21,9 @@ export interface TensorSpecLike<D extends DType = DType> {
   readonly shape: readonly (number | null)[];
   readonly as?: Form;
 }
+
+/** In a map's spec, a dense leaf may also say how its results are padded in a batch. */
+export interface PaddedSpec extends TensorSpecLike, Pick<PaddingOptions, "fill" | "padSide"> {}
 
 /** What one leaf of every element is like. */
 export class TensorSpec<D extends DType = DType> implements TensorSpecLike<D> {
@@ -46,16 +52,13 @@ export class TensorSpec<D extends DType = DType> implements TensorSpecLike<D> {
 }
 
 /** A nest of specs. */
-export type Spec = TensorSpecLike | readonly Spec[] | { readonly [key: string]: Spec };
+export type Spec = PaddedSpec | readonly Spec[] | { readonly [key: string]: Spec };
 
 /** The spec of a dataset of `T`. */
-export type SpecOf<T> = T extends { readonly dtype: infer D extends DType }
+export type SpecOf<T> = unknown extends T ? Spec : SpecsAt<Stacked<T>>;
+type SpecsAt<T> = T extends { readonly dtype: infer D extends DType }
   ? TensorSpec<D>
-  : T extends KnownLeaf
-    ? TensorSpec
-    : T extends object
-      ? { -readonly [K in keyof T]: SpecOf<T[K]> }
-      : TensorSpec;
+  : { -readonly [K in keyof T]: SpecsAt<T[K]> };
 
 /** The elements that the spec `S` describes. */
 export type Described<S> =
@@ -68,16 +71,22 @@ export type Described<S> =
     : { -readonly [K in keyof S]: Described<S[K]> };
 
 /** `T`, once its plain values have become tensors. */
-export type Stacked<T> = T extends RaggedTensor | SparseTensor
+export type Stacked<T> = unknown extends T
   ? T
-  : T extends KnownLeaf | number | bigint | boolean | string
-    ? StoredAs<T>
-    : { -readonly [K in keyof T]: Stacked<T[K]> };
+  : T extends RaggedTensor | SparseTensor
+    ? T
+    : T extends ArrayBufferView
+      ? Tensor<DTypeOfArray<T>>
+      : T extends KnownLeaf | number | bigint | boolean | string
+        ? StoredAs<T>
+        : { -readonly [K in keyof T]: Stacked<T[K]> };
 
 export interface LeafSpec {
   dtype: DType;
   shape: readonly (number | null)[];
   form: Form;
+  /** The default is zeros, on the right. */
+  padding?: { fill: Tensor | undefined; side: number };
 }
 
 /** A spec, flat. */
@@ -99,6 +108,18 @@ function checkSpec(spec: TensorSpecLike): LeafSpec {
   };
 }
 
+function checkPaddedSpec(spec: PaddedSpec): LeafSpec {
+  checkOptions(spec, ["dtype", "shape", "as", "fill", "padSide"], "a spec");
+  const { dtype, shape, as, fill, padSide } = spec;
+  const leaf = checkSpec({ dtype, shape, as });
+  if (fill === undefined && padSide === undefined) return leaf;
+  if (leaf.form !== "dense") invalid(`a ${leaf.form} tensor is not padded`);
+  const scalar = fill === undefined ? fill : inPlace("fill", () => toTensor(fill, dtype));
+  if (scalar?.shape.length) expected("fill", "a scalar", fill);
+  const side = checkChoice(padSide ?? "right", SIDES, "padSide");
+  return { ...leaf, padding: { fill: scalar, side } };
+}
+
 /** The containers of a spec. A field that is named `dtype` holds a spec, never a string. */
 function containersOf(spec: unknown, depth = 0): unknown {
   checkNesting(depth, "the spec");
@@ -113,7 +134,7 @@ export function layoutFromSpec(spec: unknown): Layout {
   const containers = containersOf(spec);
   const leaves = new Structure(containers, "spec").map(spec, (leaf) => {
     if (typeof leaf !== "object" || leaf === null) expected("it", "{ dtype, shape }", leaf);
-    return checkSpec(leaf as TensorSpecLike);
+    return checkPaddedSpec(leaf as PaddedSpec);
   });
   return { structure: elementStructure(containers), leaves };
 }

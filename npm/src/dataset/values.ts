@@ -1,5 +1,6 @@
 // One leaf of an element, in any form, as the list of tensors that crosses to the core.
 import { expected } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
 import { FORMS, type Form } from "../prensor/feature.js";
 import type { HeapTensor, Reply } from "../runtime/reply.js";
 import type { Request } from "../runtime/request.js";
@@ -36,6 +37,7 @@ const isComposite = (value: unknown): value is RaggedTensor | SparseTensor =>
 
 /** Plain values take `dtype`, where it is given. */
 export function toValue(value: unknown, dtype?: DType): Value {
+  if (value === undefined) invalid("it is undefined; is a return or a field missing?");
   return isComposite(value) ? value : toTensor(value, dtype);
 }
 
@@ -43,10 +45,17 @@ export function specOfValue(value: Value): LeafSpec {
   return { dtype: value.dtype, shape: value.shape, form: partsOf(value).form };
 }
 
-export function writeValues(request: Request, values: readonly Value[]): Request {
-  return request.list(values, (value) => {
+export function writeValues(
+  request: Request,
+  values: readonly Value[],
+  specs?: readonly LeafSpec[],
+): Request {
+  return request.list(values, (value, i) => {
     const { form, tensors } = partsOf(value);
     request.word(FORMS.indexOf(form)).tensors(tensors.map((tensor) => toTensor(tensor)));
+    request.optional(specs?.[i]!.padding, ({ fill, side }) =>
+      request.optional(fill, (scalar) => request.tensor(scalar)).word(side),
+    );
   });
 }
 

@@ -48,18 +48,18 @@ export class Formula {
     this.#text = text.length > MOST_TEXT ? `…${text.slice(1 - MOST_TEXT)}` : text;
   }
 
-  add(other: Operand): Formula {
-    return this.#apply("add", other);
+  add(...other: [other: Operand]): Formula {
+    return this.#combine("add", other);
   }
-  sub(other: Operand): Formula {
-    return this.#apply("sub", other);
+  sub(...other: [other: Operand]): Formula {
+    return this.#combine("sub", other);
   }
-  mul(other: Operand): Formula {
-    return this.#apply("mul", other);
+  mul(...other: [other: Operand]): Formula {
+    return this.#combine("mul", other);
   }
   /** True division: integers give float64. */
-  div(other: Operand): Formula {
-    return this.#apply("div", other);
+  div(...other: [other: Operand]): Formula {
+    return this.#combine("div", other);
   }
   neg(): Formula {
     return this.#apply("neg");
@@ -75,6 +75,7 @@ export class Formula {
   /** Limits the values to a range. `null` leaves that side open. */
   clip(min: Operand | null, max: Operand | null): Formula {
     return inCall("Formula.clip", () => {
+      if ([min, max].includes(undefined as never)) invalid("it takes two bounds; null means none");
       if (isNumber(min) && isNumber(max) && min > max) invalid(`min ${min} is above max ${max}`);
       const limit = (term: Term, kind: Kind, bound: Operand | null) =>
         bound === null ? term : makeTerm(kind, [term, termOf(bound)]);
@@ -91,37 +92,37 @@ export class Formula {
     });
   }
 
-  eq(other: Operand): Formula {
-    return this.#apply("eq", other);
+  eq(...other: [other: Operand]): Formula {
+    return this.#combine("eq", other);
   }
-  ne(other: Operand): Formula {
-    return this.#apply("ne", other);
+  ne(...other: [other: Operand]): Formula {
+    return this.#combine("ne", other);
   }
-  lt(other: Operand): Formula {
-    return this.#apply("lt", other);
+  lt(...other: [other: Operand]): Formula {
+    return this.#combine("lt", other);
   }
-  le(other: Operand): Formula {
-    return this.#apply("le", other);
+  le(...other: [other: Operand]): Formula {
+    return this.#combine("le", other);
   }
-  gt(other: Operand): Formula {
-    return this.#apply("gt", other);
+  gt(...other: [other: Operand]): Formula {
+    return this.#combine("gt", other);
   }
-  ge(other: Operand): Formula {
-    return this.#apply("ge", other);
+  ge(...other: [other: Operand]): Formula {
+    return this.#combine("ge", other);
   }
-  and(other: Operand): Formula {
-    return this.#apply("and", other);
+  and(...other: [other: Operand]): Formula {
+    return this.#combine("and", other);
   }
   /** Absent where either side is, like the rest. Use `orElse(false)` on a side that may be. */
-  or(other: Operand): Formula {
-    return this.#apply("or", other);
+  or(...other: [other: Operand]): Formula {
+    return this.#combine("or", other);
   }
   not(): Formula {
     return this.#apply("not");
   }
   /** This value where there is one, and else the other. */
-  orElse(other: Operand): Formula {
-    return this.#apply("orElse", other);
+  orElse(...other: [other: Operand]): Formula {
+    return this.#combine("orElse", other);
   }
 
   toString(): string {
@@ -138,6 +139,14 @@ export class Formula {
   /** @internal */
   [INSPECT](): string {
     return this.#text;
+  }
+
+  // A further operand, as in a.and(b, c), must not be dropped in silence.
+  #combine(kind: Kind, others: readonly Operand[]): Formula {
+    if (others.length === 1) return this.#apply(kind, ...others);
+    return inCall(`Formula.${kind}`, () =>
+      invalid(`it takes one operand, not ${others.length}; chain the calls`),
+    );
   }
 
   #apply(kind: Kind, ...others: Operand[]): Formula {

@@ -33,7 +33,7 @@ type DefaultDType<V> = V extends { readonly dtype: infer D extends DType }
               : DefaultDType<Item>
             : DTypeOfArray<V>;
 type TensorInputExceptLists = Exclude<TensorInput, readonly unknown[]>;
-type DTypeOfArray<V> = OrAny<
+export type DTypeOfArray<V> = OrAny<
   { [D in Exclude<NumericDType, "bool" | "float16">]: V extends DataOf<D> ? D : never }[Exclude<
     NumericDType,
     "bool" | "float16"

@@ -10,7 +10,7 @@ import { checkOut, checkRoom } from "./out.js";
 import { writePartialShape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
 
-const SIDES = ["left", "right"] as const;
+export const SIDES = ["left", "right"] as const;
 
 export interface PaddingOptions<D extends DType = DType> {
   /** A float dtype rounds. Any other must hold each value exactly. */

@@ -71,6 +71,18 @@ export class Tensor<D extends DType = DType> {
     return print(`Tensor ${this.dtype} ${shapeToText(this.shape)}`, printable(this), this.size);
   }
 
+  /** @internal A scalar works in `>` and `==`. Without this, any tensor would be NaN there. */
+  [Symbol.toPrimitive](hint: string): unknown {
+    if (hint === "string") return this.toString();
+    if (this.shape.length === 0 && this.dtype !== "bytes") return this.toArray();
+    if (hint === "default") return this.toString();
+    return inCall("Tensor", () =>
+      invalid(
+        `${this.dtype} ${shapeToText(this.shape)} is not a number; use its data, or add and mul`,
+      ),
+    );
+  }
+
   /** @internal */
   [INSPECT](): string {
     return this.toString();
