@@ -2,7 +2,7 @@
 // Everything public but `init`, which each host's entry adds. An export here is a promise.
 export { TensorNestError, type ErrorCode } from "./base/error.js";
 export type { MixOptions } from "./dataset/combine.js";
-export { AsyncDataset, Dataset, type TensorDataset } from "./dataset/dataset.js";
+export { AsyncDataset, Dataset } from "./dataset/dataset.js";
 export { DatasetHandle } from "./dataset/handle.js";
 export type { AsyncDatasetIterator, DatasetIterator } from "./dataset/iterator.js";
 export type { BucketOptions } from "./dataset/passes.js";

@@ -68,6 +68,9 @@ typeOf(Dataset.mix([rows, Dataset.concat([rows, rows.repeat()])])).is<Dataset<Ro
 typeOf(rows.materialize().dataset).is<Dataset<Row>>(true);
 new DatasetHandle({ spec: rows.spec }).materialize(rows);
 
+declare function firstOf<T>(dataset: Dataset<T>): T;
+typeOf(firstOf(rows)).is<Row>(true);
+
 const state = { h: zeros([2, 8]), ids: [tensor([1n, 2n])] };
 typeOf(gather(state, [0])).is<typeof state>(true);
 typeOf(unstack(state)).is<(typeof state)[]>(true);

@@ -16,7 +16,10 @@ import type { Stacked } from "./spec.js";
 import type { Stage } from "./stage.js";
 import type { IteratorOptions } from "./state.js";
 
-type AnyDataset = (Iterable<unknown> | AsyncIterable<unknown>) & { readonly bigLength: bigint };
+/** A dataset of any elements, by its form: comparing whole dataset types is too deep for tsc. */
+export type AnyDataset = (Iterable<unknown> | AsyncIterable<unknown>) & {
+  readonly bigLength: bigint;
+};
 
 /** The nest `S` with an element in place of each dataset. */
 type Zipped<S> = S extends AnyDataset
@@ -42,10 +45,12 @@ function wrap(stage: Stage): never {
 }
 
 /**
- * A sequence of elements with random access. It is a description that borrows its sources: there
- * is nothing to dispose, and reading it throws once a source has been disposed.
+ * A sequence of elements with random access. It is a description that borrows its sources, and
+ * reading it throws once one of them has been disposed.
  */
-export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T> {
+export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T>, Disposable {
+  #owned: DatasetHandle | undefined;
+
   /** Element i is the uint64 scalar i. It takes no memory, for any count up to 2^64 − 1. */
   static range(...count: [count: number | bigint]): Dataset<Tensor<"uint64">> {
     return wrap(inCall("Dataset.range", () => rangeStage(...count)));
@@ -60,8 +65,11 @@ export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T> 
   }
 
   /** An element for each row of a nest of tensors. It owns a copy of them, so dispose of it. */
-  static fromTensors<S>(tensors: S): TensorDataset<Stacked<S>> {
-    return new TensorDataset(inCall("Dataset.fromTensors", () => DatasetHandle.ofRows(tensors)));
+  static fromTensors<S>(tensors: S): Dataset<Stacked<S>> {
+    const handle = inCall("Dataset.fromTensors", () => DatasetHandle.ofRows(tensors));
+    const dataset = new Dataset<Stacked<S>>(handle.dataset.stage);
+    dataset.#owned = handle;
+    return dataset;
   }
 
   /** Each element is the nest, with an element in place of each dataset. They are equally long. */
@@ -96,33 +104,18 @@ export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T> 
     return this.iterator();
   }
 
-  /** @internal */
-  protected wrap(stage: Stage): unknown {
-    return wrap(stage);
-  }
-}
-
-/** A dataset that owns its tensors. Those made from it borrow them. */
-export class TensorDataset<T> extends Dataset<T> implements Disposable {
-  readonly #handle: DatasetHandle;
-
-  /** @internal */
-  constructor(handle: DatasetHandle) {
-    super(handle.dataset.stage);
-    this.#handle = handle;
-  }
-
-  get disposed(): boolean {
-    return this.#handle.disposed;
-  }
-
-  /** Frees the memory at once. Disposing again does nothing. */
+  /** Frees the tensors of a dataset that `fromTensors` returned. Any other owns nothing to free. */
   dispose(): void {
-    this.#handle.dispose();
+    this.#owned?.dispose();
   }
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** @internal */
+  protected wrap(stage: Stage): unknown {
+    return wrap(stage);
   }
 }
 

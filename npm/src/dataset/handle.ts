@@ -8,7 +8,7 @@ import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
 import type { HeldDataset } from "../wasm/single-node.js";
 import { getElements, type Out } from "./access.js";
-import { Dataset, type AsyncDataset } from "./dataset.js";
+import { Dataset, type AnyDataset } from "./dataset.js";
 import { perform, stageOf } from "./indexed.js";
 import type { Reader } from "./reader.js";
 import type { Index } from "./selection.js";
@@ -38,7 +38,7 @@ export class DatasetHandle<T = unknown> extends Handle {
       checkOptions(options, ["spec"]);
       return layoutFromSpec(options.spec);
     });
-    super(inCall("DatasetHandle", () => runCore(undefined, (core) => core.createHeldDataset())!));
+    super(inCall("DatasetHandle", () => runCore(undefined, (core) => core.createHeldDataset())));
     this.#layout = layout;
   }
 
@@ -95,8 +95,8 @@ export class DatasetHandle<T = unknown> extends Handle {
   }
 
   /** Replaces what it holds. If that fails, as for a dataset of another spec, it keeps the old. */
-  materialize<U>(dataset: Dataset<U>): void;
-  materialize<U>(dataset: AsyncDataset<U>): Promise<void>;
+  materialize(dataset: AnyDataset & Iterable<unknown>): void;
+  materialize(dataset: AnyDataset & AsyncIterable<unknown>): Promise<void>;
   materialize(dataset: unknown): unknown {
     const call = "DatasetHandle.materialize";
     const stage = inCall(call, () => stageOf(dataset, "dataset"));

@@ -101,7 +101,7 @@ export function iterateAsync<T>(stage: Stage, options: IteratorOptions): AsyncDa
 
   // Calls that overlap take turns.
   let last: Promise<unknown> = Promise.resolve();
-  const inTurn = <R>(work: () => R | Promise<R>) => (last = last.then(work, work)) as Promise<R>;
+  const inTurn = <R>(work: () => R | Promise<R>) => (last = last.then(work, work));
   return {
     next: () => inTurn(step),
     return: () => inTurn(stop),

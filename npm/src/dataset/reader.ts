@@ -222,7 +222,7 @@ function start({ plan }: Stage, mode: number, selection: Selection): PausedReadi
     .startRequest(mode === EVERYTHING)
     .word(mode)
     .append(selection.request);
-  return new PausedReading(runCore(request, (core) => core.startReading(plan.lookUp))!);
+  return new PausedReading(runCore(request, (core) => core.startReading(plan.lookUp)));
 }
 
 export function failUnknownSpec(): never {

@@ -42,7 +42,8 @@ export class TensorSpec<D extends DType = DType> implements TensorSpecLike<D> {
   }
 
   toString(): string {
-    return `TensorSpec ${leafToText({ ...this, form: this.as ?? "dense" })}`;
+    const { dtype, shape, as: form = "dense" } = this;
+    return `TensorSpec ${leafToText({ dtype, shape, form })}`;
   }
 
   /** @internal */

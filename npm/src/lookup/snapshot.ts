@@ -11,9 +11,7 @@ import {
   type Stored,
 } from "../formats/safetensors_file.js";
 import { Structure } from "../nest/structure.js";
-import { callCore, runCore } from "../runtime/call.js";
 import { checksumOf } from "../runtime/checksum.js";
-import { Request } from "../runtime/request.js";
 import type { DType } from "../tensor/dtype.js";
 import { Tensor } from "../tensor/tensor.js";
 import { BATCH_FIRST, insertEntries, readEntries } from "./entries.js";

@@ -1,5 +1,5 @@
 import { inCall } from "../base/error.js";
-import { TensorDataset } from "../dataset/dataset.js";
+import { Dataset } from "../dataset/dataset.js";
 import { Handle } from "../runtime/handle.js";
 import { walk } from "./walk.js";
 
@@ -9,7 +9,7 @@ export function disposeNest(containers: unknown): void {
     const leaves: unknown[] = [];
     walk(containers, [containers], true, ([leaf]) => leaves.push(leaf));
     for (const leaf of leaves) {
-      if (leaf instanceof Handle || leaf instanceof TensorDataset) leaf.dispose();
+      if (leaf instanceof Handle || leaf instanceof Dataset) leaf.dispose();
     }
   });
 }
