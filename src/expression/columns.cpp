@@ -104,6 +104,7 @@ struct Importer {
 
 Ref<ColumnPtr> export_field(Graph& graph, const Field& field) {
   std::vector<StepId> inputs;
+  inputs.reserve(field.levels.size());
   for (const Ref<Partition> level : field.levels) inputs.push_back(level.id);
   if (field.values) inputs.push_back(field.values->id);
   if (field.json_reason) inputs.push_back(field.json_reason->id);

@@ -30,7 +30,7 @@ struct MappedFields {
 // The tensors that `convert` makes of each leaf, with the parent's objects as the records.
 template <class Convert>
 Ref<Tensors> converted(Graph& graph, const MappedFields& fields, const std::string& key,
-                       Convert convert) {
+                       const Convert& convert) {
   Ref<Tensors> all = graph.add_free("no tensors", [] { return Tensors(); });
   for (const Place& leaf : fields.leaves) {
     const Path path(leaf.path.begin() + std::ssize(fields.parent.path), leaf.path.end());

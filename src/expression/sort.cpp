@@ -46,7 +46,7 @@ Picks sorted_elements(const Partition& lists, const Partition& present, const Te
             }
           }
           std::ranges::reverse(entries);
-          std::sort(entries.begin(), entries.end(), is_before);
+          std::ranges::sort(entries, is_before);
           std::ranges::transform(entries, order.data() + first, &SortEntry::element);
         }
       });

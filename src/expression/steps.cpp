@@ -127,6 +127,7 @@ Ref<Partition> matched(Graph& graph, Ref<Partition> level, Ref<Partition> other,
 
 Ref<Partition> paired(Graph& graph, const Place& a, const Place& b, size_t count) {
   std::vector<Ref<Partition>> checked;
+  checked.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     // A level is compared only once those before it have passed, which the trail ensures.
     checked.push_back(matched(graph, a.field().levels[i], b.field().levels[i],

@@ -23,7 +23,7 @@ std::partial_ordering exact_order(A a, B b) noexcept {
   if constexpr (std::is_same_v<A, B>) {
     return a <=> b;
   } else if constexpr (std::is_floating_point_v<A>) {
-    return 0 <=> exact_order(b, a);
+    return 0 <=> exact_order(b, a);  // NOLINT(modernize-use-nullptr): an ordering takes only 0
   } else if constexpr (std::is_integral_v<B>) {
     return static_cast<int>(std::cmp_greater(a, b)) <=> static_cast<int>(std::cmp_less(a, b));
   } else {

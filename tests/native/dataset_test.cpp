@@ -117,7 +117,7 @@ TEST_CASE("a mix keeps each input's order and its share of every prefix") {
       inputs.push_back(span_of(input * 1000, (input * 1000) + random.below(80)));
       weights.push_back(1 + random.below(9));
     }
-    const double total = std::accumulate(weights.begin(), weights.end(), 0);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0U);
     Indices taken(inputs.size());
     double position = 0;
     for (const uint64_t element : listed(mix(inputs, weights, random.bits()), round)) {

@@ -104,6 +104,10 @@ export class Dataset<T> extends IndexedDataset<T, false> implements Iterable<T>,
     return this.iterator();
   }
 
+  get disposed(): boolean {
+    return this.#owned?.disposed ?? false;
+  }
+
   /** Frees the tensors of a dataset that `fromTensors` returned. Any other owns nothing to free. */
   dispose(): void {
     this.#owned?.dispose();
