@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["build*/", "npm/dist/", "npm/src/wasm/"] },
+  { ignores: ["build*/", "npm/dist/", "npm/src/wasm/", "web/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
@@ -17,7 +17,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["npm/src/**/*.ts"],
+    files: ["npm/src/**/*.ts", "web/src/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

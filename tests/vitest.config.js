@@ -33,7 +33,7 @@ export default defineConfig({
       api("single", 1),
       api("threaded", 2),
       ...(process.env.TENSORNEST_PYTHON ? [api("oracle", 2, "oracle")] : []),
-      project("package", "package"),
+      project("package", "package", { globalSetup: "package/install.js" }),
       project("browser", "browser"),
     ],
   },

@@ -1,27 +1,13 @@
 // The formatters, the linters and the type checker.
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { root, run, runNodeTool, ScriptError, step } from "./shell.js";
+import { filesIn, run, runNodeTool, ScriptError, step } from "./shell.js";
 import { requireTool } from "./toolchain.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
 const CPP_FOLDERS = ["src", "tests/native", "bindings"];
-
-/**
- * @param {string[]} folders
- * @param {RegExp} pattern
- */
-function filesIn(folders, pattern) {
-  return folders.flatMap((folder) =>
-    fs
-      .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
-      .filter((file) => pattern.test(file))
-      .map((file) => path.join(folder, file)),
-  );
-}
 
 /**
  * @param {Toolchain} toolchain
@@ -74,6 +60,7 @@ export async function check(toolchain) {
   await step("clang-format", () => clangFormat(toolchain, ["--dry-run", "--Werror"]));
   await step("Prettier", () => runNodeTool("prettier", ["--check", "."]));
   await step("tsc, on the scripts and examples", () => runNodeTool("tsc", ["-p", "npm/scripts"]));
+  await step("tsc, on the demo", () => runNodeTool("tsc", ["-p", "web"]));
   await step("ESLint", () => runNodeTool("eslint", ["--config", ".eslint.config.js", "."]));
   await step("clang-tidy", () => clangTidy(toolchain));
 }

@@ -1,6 +1,6 @@
 // Running programs for the project's scripts. Imports only Node, so it works before `npm ci`.
 import { spawn } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -24,6 +24,18 @@ export function findOnPath(name) {
     }
   }
   return undefined;
+}
+
+/**
+ * @param {string[]} folders
+ * @param {RegExp} pattern
+ */
+export function filesIn(folders, pattern) {
+  return folders.flatMap((folder) =>
+    readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
+      .filter((file) => pattern.test(file))
+      .map((file) => path.join(folder, file)),
+  );
 }
 
 /**
@@ -78,8 +90,8 @@ export async function step(title, work) {
 /** @param {() => Promise<void>} script */
 export async function main(script) {
   try {
-    if (Number.parseInt(process.versions.node) < 20) {
-      throw new ScriptError(`Node 20 or later is needed; this is ${process.version}.`);
+    if (process.versions.node.localeCompare("20.19", "en", { numeric: true }) < 0) {
+      throw new ScriptError(`Node 20.19 or later is needed; this is ${process.version}.`);
     }
     await script();
   } catch (error) {

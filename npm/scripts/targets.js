@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { root, run, runNodeTool, step } from "./shell.js";
 import { requireTool } from "./toolchain.js";
+import { folderOfBuild, keepBuild } from "./wasm_cache.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
@@ -47,10 +48,13 @@ export function buildNative(toolchain) {
 }
 
 /**
- * Builds both wasm modules and the TypeScript API into npm/dist.
  * @param {Toolchain} toolchain
+ * @param {boolean} mayReuse
+ * @returns {Promise<string>} the folder that has the modules, their glue and their types
  */
-export async function buildPackage(toolchain) {
+async function buildWasm(toolchain, mayReuse) {
+  const folder = folderOfBuild([toolchain.emcmake, toolchain.env.EM_BINARYEN_ROOT, KEEPS_NAMES]);
+  if (mayReuse && fs.existsSync(folder)) return folder;
   for (const build of WASM_BUILDS) {
     await step(`Building the ${build} wasm module (a first link takes a few minutes)`, () =>
       buildWithCMake(toolchain, build, [
@@ -59,27 +63,56 @@ export async function buildPackage(toolchain) {
       ]),
     );
   }
+  const outputs = WASM_BUILDS.flatMap((build) =>
+    ["web.wasm", "web.js", "node.js", "node.d.ts"].map((end) =>
+      path.join(root, "build", build, "bindings", `${build}-${end}`),
+    ),
+  );
+  keepBuild(folder, outputs);
+  return folder;
+}
+
+/**
+ * Builds both wasm modules and the TypeScript API into npm/dist. With `mayReuse`, the modules may
+ * be those that another clone built from the same sources.
+ * @param {Toolchain} toolchain
+ */
+export async function buildPackage(toolchain, { mayReuse = false } = {}) {
+  const modules = await buildWasm(toolchain, mayReuse);
   await step("Compiling the TypeScript API", async () => {
     const types = path.join(root, "npm/src/wasm");
     const dist = path.join(root, "npm/dist");
     for (const folder of [types, dist]) fs.rmSync(folder, { recursive: true, force: true });
     for (const folder of [types, path.join(dist, "wasm")])
       fs.mkdirSync(folder, { recursive: true });
-    for (const build of WASM_BUILDS) installModule(build, types, path.join(dist, "wasm"));
+    for (const build of WASM_BUILDS) installModule(build, modules, types, path.join(dist, "wasm"));
     await runNodeTool("tsc", ["-p", "npm"]);
+    // `require` loads the ES modules themselves, so a program that also imports gets one library.
+    for (const entry of ["node", "safetensors"]) {
+      fs.writeFileSync(path.join(dist, `${entry}.cjs`), `module.exports = require("./${entry}.js");\n`);
+      fs.writeFileSync(path.join(dist, `${entry}.d.cts`), `export * from "./${entry}.js";\n`);
+    }
   });
+}
+
+/** Needs the package. */
+export function buildDemo() {
+  return step("Building the demo page into web/dist", () =>
+    runNodeTool("vite", ["build", "web", "--logLevel", "warn"]),
+  );
 }
 
 /**
  * A build is linked once for Node and once for the web. The two have the same interface, so
  * the package holds the optimised .wasm for both.
  * @param {string} build
+ * @param {string} modulesFolder
  * @param {string} typesFolder
  * @param {string} distFolder
  */
-function installModule(build, typesFolder, distFolder) {
+function installModule(build, modulesFolder, typesFolder, distFolder) {
   /** @param {string} file */
-  const built = (file) => path.join(root, "build", build, "bindings", file);
+  const built = (file) => path.join(modulesFolder, file);
   fs.copyFileSync(built(`${build}-web.wasm`), path.join(distFolder, `${build}.wasm`));
   for (const name of [`${build}-node`, `${build}-web`]) {
     const glue = fs.readFileSync(built(`${name}.js`), "utf8");

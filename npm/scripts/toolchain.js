@@ -51,8 +51,11 @@ export async function installPackages(folder) {
   fs.writeFileSync(stamp, wanted);
 }
 
-/** @returns {Promise<Toolchain>} */
-export async function setUpToolchain() {
+/**
+ * With `trustsPackages`, any that are there count as right: npm may be installing them just now.
+ * @returns {Promise<Toolchain>}
+ */
+export async function setUpToolchain({ trustsPackages = false } = {}) {
   if (process.platform === "win32") {
     throw new ScriptError("Building needs Linux or macOS. On Windows, use WSL: wsl --install");
   }
@@ -65,7 +68,8 @@ export async function setUpToolchain() {
         HOW_TO_INSTALL,
     );
   }
-  await installPackages(root);
+  const hasPackages = fs.existsSync(path.join(root, "node_modules/typescript"));
+  if (!trustsPackages || !hasPackages) await installPackages(root);
 
   const bin = prefix && path.join(prefix, "bin");
   // Emscripten looks for `tsc` on PATH when it writes the bindings' types.
@@ -126,9 +130,7 @@ function findOwnEmscripten() {
  * @returns {Promise<string | undefined>} its prefix, unless there is no way to install it
  */
 async function findOrCreateEnvironment(name, pins) {
-  const userCache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
-  const cache = process.env.TENSORNEST_CACHE || path.join(userCache, "tensornest");
-  const prefix = path.resolve(cache, `${name}-${digest(pins.join(" "))}`);
+  const prefix = path.join(cacheFolder(), `${name}-${digest(pins.join(" "))}`);
   const complete = path.join(prefix, ".complete");
   if (fs.existsSync(complete)) return prefix;
 
@@ -154,7 +156,12 @@ async function findOrCreateEnvironment(name, pins) {
   return prefix;
 }
 
+export function cacheFolder() {
+  const userCache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
+  return path.resolve(process.env.TENSORNEST_CACHE || path.join(userCache, "tensornest"));
+}
+
 /** @param {string} text */
-function digest(text) {
+export function digest(text) {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }

@@ -10,6 +10,8 @@ export interface Host {
   /** Why threads cannot run here, if they cannot. */
   obstacleToThreads(): string | undefined;
   read(url: string | URL): Promise<BufferSource>;
+  /** What the pool's workers run, where the glue cannot start them by itself. */
+  workerScript?(): Blob | undefined;
   /** Each address is spelled out, which is how bundlers find the files. */
   builds: Record<
     Build,
@@ -50,6 +52,7 @@ export async function loadCore(
   return new Promise((resolve, reject) => {
     const options = {
       workerCount: threads - 1,
+      mainScriptUrlOrBlob: host.workerScript?.(),
       instantiateWasm(
         imports: WebAssembly.Imports,
         receive: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void,

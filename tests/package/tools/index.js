@@ -1,0 +1,2 @@
+export { default as webpack } from "webpack";
+export * as vite7 from "vite";

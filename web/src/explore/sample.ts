@@ -1,0 +1,29 @@
+import type { Step, Steps } from "./model.js";
+
+const ADDRESS = new URL("../../../node_modules/vega-datasets/data/earthquakes.json", import.meta.url);
+
+export async function fetchSample(): Promise<File> {
+  const response = await fetch(ADDRESS);
+  if (!response.ok) throw new Error(`The sample could not be loaded: status ${response.status}.`);
+  return new File([await response.blob()], "earthquakes.json");
+}
+
+export const SAMPLE_ROOT = "features";
+
+export const SAMPLE_PICKS: Steps[] = [
+  ["geometry", "coordinates"],
+  ["properties", "mag"],
+  ["properties", "nst"],
+  ["properties", "felt"],
+];
+
+export const SAMPLE_QUERY: { title: string; steps: Step[]; picks: Steps[] } = {
+  title: "Try: the latest strong quakes in each time zone",
+  steps: [
+    { kind: "filterRecords", condition: { path: ["properties", "mag"], test: "ge", value: 2.5 } },
+    { kind: "groupBy", path: ["properties", "tz"], name: "quakes" },
+    { kind: "slice", path: ["quakes"], name: "latest", bounds: { end: 12 } },
+    { kind: "promote", path: ["latest", "properties", "mag"], name: "mag" },
+  ],
+  picks: [["tz"], ["latest", "mag"]],
+};
