@@ -89,7 +89,10 @@ export async function buildPackage(toolchain, { mayReuse = false } = {}) {
     await runNodeTool("tsc", ["-p", "npm"]);
     // `require` loads the ES modules themselves, so a program that also imports gets one library.
     for (const entry of ["node", "safetensors"]) {
-      fs.writeFileSync(path.join(dist, `${entry}.cjs`), `module.exports = require("./${entry}.js");\n`);
+      fs.writeFileSync(
+        path.join(dist, `${entry}.cjs`),
+        `module.exports = require("./${entry}.js");\n`,
+      );
       fs.writeFileSync(path.join(dist, `${entry}.d.cts`), `export * from "./${entry}.js";\n`);
     }
   });

@@ -82,12 +82,19 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
     await press("#scrubber", "ArrowRight");
     await eventually("#position").toBe("1 of 16");
 
-    const batch = batchOfProgram(await text("#code"), path.join(root, "node_modules/vega-datasets/data"));
+    const batch = batchOfProgram(
+      await text("#code"),
+      path.join(root, "node_modules/vega-datasets/data"),
+    );
     const magnitudes = batch.get("mag").split(",");
     expect(Math.min(...magnitudes)).toBeGreaterThan(4);
-    const rows = await page.$$eval(".values tbody tr", (all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+    const rows = await page.$$eval(".values tbody tr", (all) =>
+      all.map((row) => [...row.cells].map((cell) => cell.textContent)),
+    );
     expect(rows.map((cells, row) => cells.includes(magnitudes[row]))).toEqual(Array(8).fill(true));
-    const ones = [...batch].filter(([key]) => key.endsWith("_mask")).flatMap(([, cells]) => cells.match(/1/g) ?? []);
+    const ones = [...batch]
+      .filter(([key]) => key.endsWith("_mask"))
+      .flatMap(([, cells]) => cells.match(/1/g) ?? []);
     expect(await texts(".mask .present")).toEqual(ones);
     expect(await text(".ragged, .sparse")).toMatch(/RaggedTensor float64.*SparseTensor float64/s);
 
@@ -130,7 +137,10 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
     });
     await upload("large.jsonl", Buffer.alloc(2e8, '{"a":[1]}\n'));
     await page.waitForSelector("#loading[hidden] [title=cancelled]");
-    expect([await text("#source-error"), await text("#field-note")]).toEqual(["", "of 1,707 records"]);
+    expect([await text("#source-error"), await text("#field-note")]).toEqual([
+      "",
+      "of 1,707 records",
+    ]);
 
     await upload("wrapped.json", '{"rows": [{"n": 1}, {"n": 2}]}');
     await eventually("#hints").toBe("Take the records from rows");
@@ -162,14 +172,20 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
     await press('nav a[href="#race"]');
     await eventually("#threads").toMatch(/threads: this page is cross-origin isolated|one core/);
     await press("#start-race");
-    await eventually("#results h2, #race-error").toMatch(/^,JSON to columns.*Lookup.*A padded epoch/);
+    await eventually("#results h2, #race-error").toMatch(
+      /^,JSON to columns.*Lookup.*A padded epoch/,
+    );
     expect((await text("#results")).match(/\d× as long/g)).toHaveLength(4);
   });
 
   it("fits a phone in every view, and says why it has one thread without isolation", async () => {
     await visit("race", {});
     await page.setViewport({ width: 360, height: 700 });
-    for (const [view, part] of [["race", "#threads b"], ["streams", "#states td"], ["explore", ".values"]]) {
+    for (const [view, part] of [
+      ["race", "#threads b"],
+      ["streams", "#states td"],
+      ["explore", ".values"],
+    ]) {
       await page.click(`nav a[href="#${view}"]`);
       await page.waitForSelector(part);
       expect(await page.$eval("html", (html) => html.scrollWidth - html.clientWidth), view).toBe(0);

@@ -22,19 +22,29 @@ async function served(...args) {
 
 // Each gives what serves the app with some headers, and then gives the page's address.
 const WAYS = {
-  "a plain script": () => async (headers) => `${await served(app, { ...STRICT, ...headers })}plain.html?`,
+  "a plain script": () => async (headers) =>
+    `${await served(app, { ...STRICT, ...headers })}plain.html?`,
 
   "a plain script from another origin": () => async (headers) => {
     const from = await served(app, { "Access-Control-Allow-Origin": "*" });
-    const policy = { "Content-Security-Policy": `${STRICT_POLICY} ${from}; worker-src 'self' blob: ${from}` };
+    const policy = {
+      "Content-Security-Policy": `${STRICT_POLICY} ${from}; worker-src 'self' blob: ${from}`,
+    };
     return `${await served(app, { ...policy, ...headers }, /node_modules/)}plain.html?from=${from}`;
   },
 
   async webpack() {
     const output = { path: path.join(app, "webpack") };
-    const stats = await promisify(webpack)({ context: app, entry: "./main.js", output, mode: "production", performance: false });
+    const stats = await promisify(webpack)({
+      context: app,
+      entry: "./main.js",
+      output,
+      mode: "production",
+      performance: false,
+    });
     expect(stats.toString("errors-warnings")).toBe("");
-    for (const file of ["index.html", "icon.svg"]) fs.copyFileSync(path.join(app, file), path.join(output.path, file));
+    for (const file of ["index.html", "icon.svg"])
+      fs.copyFileSync(path.join(app, file), path.join(output.path, file));
     return async (headers) => `${await served(output.path, { ...STRICT, ...headers })}?`;
   },
 };
@@ -87,7 +97,11 @@ describe.skipIf(!launch)("in Chromium", () => {
 
     test.each([
       ["has threads with isolation", ISOLATION, { threads: 2 }],
-      ["has one without it, and says why", {}, { threads: 1, reason: expect.stringContaining("not cross-origin isolated") }],
+      [
+        "has one without it, and says why",
+        {},
+        { threads: 1, reason: expect.stringContaining("not cross-origin isolated") },
+      ],
     ])("%s, in a page and in a worker", async (_, headers, info) => {
       const address = await addressWith(headers);
       for (const url of [address, `${address}&worker`]) {

@@ -7,7 +7,9 @@ import { root } from "../../npm/scripts/shell.js";
 
 /** Without the variables of an `npm test` around it, as a user's shell would run it. */
 export function npm(args, cwd) {
-  const env = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name));
+  const env = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_local)/.test(name),
+  );
   const options = { cwd, env: Object.fromEntries(env), encoding: "utf8", stdio: "pipe" };
   return execFileSync("npm", [...args, "--no-audit", "--no-fund"], options);
 }
@@ -22,7 +24,8 @@ export function createApp(parent, dependency) {
   return app;
 }
 
-export const temporaryFolder = () => fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tensornest-")));
+export const temporaryFolder = () =>
+  fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tensornest-")));
 
 export function setup(project) {
   const folder = temporaryFolder();

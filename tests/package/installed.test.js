@@ -30,11 +30,16 @@ function expectMainJob(folder, program) {
   expect(JSON.parse(stdout)).toEqual({ ...expected, info: { threads: 2, simd: true } });
 }
 
-test.each(Object.keys(PROGRAMS))("the main job runs in %s", (program) => expectMainJob(app, program));
+test.each(Object.keys(PROGRAMS))("the main job runs in %s", (program) =>
+  expectMainJob(app, program),
+);
 
 test("the tarball is small, and installs nothing else", () => {
   expect(fs.statSync(tarball).size).toBeLessThan(1.2e6);
-  expect(fs.readdirSync(path.join(app, "node_modules"))).toEqual([".package-lock.json", "tensornest"]);
+  expect(fs.readdirSync(path.join(app, "node_modules"))).toEqual([
+    ".package-lock.json",
+    "tensornest",
+  ]);
 });
 
 test.each([
@@ -56,7 +61,8 @@ test("types follow dtypes, nests and features in a strict program, as a module o
 
 test("the declarations have no `any`", () => {
   const dist = path.join(app, "node_modules/tensornest/npm/dist");
-  const code = (file) => fs.readFileSync(path.join(dist, file), "utf8").replace(/\/\*.*?\*\//gs, "");
+  const code = (file) =>
+    fs.readFileSync(path.join(dist, file), "utf8").replace(/\/\*.*?\*\//gs, "");
   const declarations = fs
     .readdirSync(dist, { recursive: true })
     .filter((file) => file.endsWith(".d.ts") && !file.startsWith("wasm"));
@@ -69,9 +75,21 @@ test("an install from a git URL builds the package", { timeout: 1_200_000 }, () 
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
   // The working tree, so that what is not committed yet is tested too.
   const repository = path.join(folder, "repository.git");
-  const git = (...args) => execFileSync("git", ["--git-dir", repository, ...args], { cwd: root, stdio: "pipe" });
+  const git = (...args) =>
+    execFileSync("git", ["--git-dir", repository, ...args], { cwd: root, stdio: "pipe" });
   git("init", "--bare");
   git("--work-tree", root, "add", "--all");
-  git("--work-tree", root, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--no-gpg-sign", "-m", "Test");
+  git(
+    "--work-tree",
+    root,
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.com",
+    "commit",
+    "--no-gpg-sign",
+    "-m",
+    "Test",
+  );
   expectMainJob(createApp(folder, `git+file://${repository}`), "import.mjs");
 });

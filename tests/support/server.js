@@ -23,7 +23,9 @@ export const STRICT_POLICY = "default-src 'self' 'wasm-unsafe-eval'";
 export async function serve(folder, headers, hidden) {
   const server = createServer(async (request, response) => {
     const file = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
-    const body = hidden?.test(file) ? undefined : await readFile(path.join(folder, file)).catch(() => undefined);
+    const body = hidden?.test(file)
+      ? undefined
+      : await readFile(path.join(folder, file)).catch(() => undefined);
     const type = TYPES[path.extname(file)] ?? "application/octet-stream";
     response.writeHead(body ? 200 : 404, { ...headers, "Content-Type": type }).end(body);
   });

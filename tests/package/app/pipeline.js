@@ -17,7 +17,9 @@ async function digestOf(batches) {
 export async function runPipeline({ init, Prensor, Dataset, LookupTable, memoryStats }) {
   const info = await init({ threads: 2 });
   const itemsOf = (i) => Array.from({ length: i % 5 }, (_, j) => ({ sku: i * j, price: i / 8 }));
-  const lines = Array.from({ length: COUNT }, (_, i) => JSON.stringify({ user: `u${i}`, items: itemsOf(i) }));
+  const lines = Array.from({ length: COUNT }, (_, i) =>
+    JSON.stringify({ user: `u${i}`, items: itemsOf(i) }),
+  );
   lines[COUNT / 2] = "{oops";
   const visits = await Prensor.fromJSONStream(new Blob([lines.join("\n")]), { onError: "skip" });
   const batches = Dataset.fromPrensor(visits, {

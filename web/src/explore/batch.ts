@@ -32,12 +32,17 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
 
   const viewOf = (path: Steps): FeatureView => {
     const { values, mask, sparse } = batchOf(
-      Dataset.fromPrensor(records, { values: { path, mask: "mask" }, sparse: { path, as: "sparse" } }),
+      Dataset.fromPrensor(records, {
+        values: { path, mask: "mask" },
+        sparse: { path, as: "sparse" },
+      }),
     );
     // With a fill, only lists are levels. Outside a list, a field is a list of 0 or 1 values.
     const zero = values.dtype === "string" ? "" : 0;
     const fill = values.shape.length > 1 ? zero : undefined;
-    const { ragged } = batchOf(Dataset.fromPrensor(records, { ragged: { path, as: "ragged", fill } }));
+    const { ragged } = batchOf(
+      Dataset.fromPrensor(records, { ragged: { path, as: "ragged", fill } }),
+    );
     return {
       label: new Path(path).toString(),
       type: `${values.dtype} [${values.shape.join(", ")}]`,

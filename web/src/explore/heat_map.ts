@@ -35,7 +35,11 @@ function grid(batch: BatchView, name: string, cellOf: (cell: Cell) => HTMLElemen
   const table = element(
     "table",
     { className: `heat ${name}`, ariaLabel: name },
-    element("thead", {}, element("tr", {}, element("th", {}, element("small", {}, "record")), ...head)),
+    element(
+      "thead",
+      {},
+      element("tr", {}, element("th", {}, element("small", {}, "record")), ...head),
+    ),
     element("tbody", {}, ...rows),
   );
   return element("div", { className: "scroll", tabIndex: 0 }, table);

@@ -34,13 +34,16 @@ export class PipelineView {
   #isStale = false;
 
   constructor(private readonly explorer: Remote<Explorer>) {
-    for (const input of [this.#scrubber, this.#size, this.#seed]) input.oninput = () => this.#redraw();
+    for (const input of [this.#scrubber, this.#size, this.#seed])
+      input.oninput = () => this.#redraw();
     find("form", "step-form").onsubmit = (event) => {
       event.preventDefault();
       attempt(this.#stepError, async () => {
         const { step, result } = this.#form.read();
         // What was picked moves below a group's rows.
-        const kept = this.#picked.map((path) => (step.kind === "groupBy" ? [step.name, ...path] : path));
+        const kept = this.#picked.map((path) =>
+          step.kind === "groupBy" ? [step.name, ...path] : path,
+        );
         await this.#apply([...this.#steps, step], [result, ...kept]);
       });
     };
@@ -72,15 +75,20 @@ export class PipelineView {
   #show(description: Description, steps: Step[], picks: Steps[]): void {
     const { fields, size, limits } = description;
     const leaves = fields.filter(({ dtype }) => dtype).map(({ path }) => path);
-    const picked = new Set(picks.flatMap((pick) => leaves.filter((leaf) => isSamePath(leaf, pick))));
+    const picked = new Set(
+      picks.flatMap((pick) => leaves.filter((leaf) => isSamePath(leaf, pick))),
+    );
     this.#description = description;
     this.#steps = steps;
     this.#picked = picked.size > 0 ? [...picked] : firstPicks(description);
 
-    find("small", "field-note").textContent = `of ${plural(size, "record")}${limits && `; ${limits}`}`;
+    find("small", "field-note").textContent =
+      `of ${plural(size, "record")}${limits && `; ${limits}`}`;
     find("ul", "tree").replaceChildren(
       ...treeRows(fields, this.#picked, (path, isPicked) => {
-        this.#picked = isPicked ? [...this.#picked, path] : this.#picked.filter((each) => each !== path);
+        this.#picked = isPicked
+          ? [...this.#picked, path]
+          : this.#picked.filter((each) => each !== path);
         this.#redraw();
       }),
     );
@@ -114,21 +122,31 @@ export class PipelineView {
   }
 
   async #draw(): Promise<void> {
-    const size = Math.min(Math.max(Math.trunc(this.#size.valueAsNumber) || 1, 1), Number(this.#size.max));
+    const size = Math.min(
+      Math.max(Math.trunc(this.#size.valueAsNumber) || 1, 1),
+      Number(this.#size.max),
+    );
     const count = Math.ceil(this.#description.size / size);
     this.#scrubber.max = String(Math.max(count - 1, 0));
     const seed = Math.trunc(this.#seed.valueAsNumber) || 0;
-    const batching: Batching = { paths: this.#picked, size, seed, index: this.#scrubber.valueAsNumber };
+    const batching: Batching = {
+      paths: this.#picked,
+      size,
+      seed,
+      index: this.#scrubber.valueAsNumber,
+    };
     const program = programOf({ ...this.#source, steps: this.#steps, batching });
 
     const target = find("div", "batch");
-    const note = (text: string) => [element("p", { className: "note" }, text)];
+    const note = (text: string): HTMLElement[] => [element("p", { className: "note" }, text)];
     let figures = note(count === 0 ? "There are no records." : "Pick a field to see its batch.");
     try {
-      if (count > 0 && this.#picked.length > 0) figures = batchFigures(await this.explorer.batch(batching));
+      if (count > 0 && this.#picked.length > 0)
+        figures = batchFigures(await this.explorer.batch(batching));
     } finally {
       target.replaceChildren(...figures);
-      find("output", "position").value = count > 0 ? `${formatCount(batching.index)} of ${formatCount(count)}` : "";
+      find("output", "position").value =
+        count > 0 ? `${formatCount(batching.index)} of ${formatCount(count)}` : "";
       find("pre", "code").textContent = program;
     }
   }

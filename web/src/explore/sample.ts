@@ -1,6 +1,9 @@
 import type { Step, Steps } from "./model.js";
 
-const ADDRESS = new URL("../../../node_modules/vega-datasets/data/earthquakes.json", import.meta.url);
+const ADDRESS = new URL(
+  "../../../node_modules/vega-datasets/data/earthquakes.json",
+  import.meta.url,
+);
 
 export async function fetchSample(): Promise<File> {
   const response = await fetch(ADDRESS);

@@ -1,5 +1,13 @@
 import { element, find } from "../dom.js";
-import { freeName, isSamePath, type Comparison, type Condition, type Field, type Step, type Steps } from "./model.js";
+import {
+  freeName,
+  isSamePath,
+  type Comparison,
+  type Condition,
+  type Field,
+  type Step,
+  type Steps,
+} from "./model.js";
 
 interface Choice {
   help: string;
@@ -78,7 +86,9 @@ export class StepForm {
       }
       case "slice": {
         const name = this.#nameIn(parent, `${last}_part`);
-        const given = ["begin", "end"].map((bound) => [bound, find("input", `step-${bound}`).valueAsNumber] as const);
+        const given = ["begin", "end"].map(
+          (bound) => [bound, find("input", `step-${bound}`).valueAsNumber] as const,
+        );
         const bounds = Object.fromEntries(given.filter(([, value]) => !Number.isNaN(value)));
         return { step: { kind: "slice", path, name, bounds }, result: [...parent, name] };
       }
@@ -95,6 +105,9 @@ export class StepForm {
 
   #nameIn(parent: Steps, wanted: string): string {
     const siblings = this.#fields.filter(({ path }) => isSamePath(path.slice(0, -1), parent));
-    return freeName(wanted, siblings.map(({ path }) => path.at(-1)!));
+    return freeName(
+      wanted,
+      siblings.map(({ path }) => path.at(-1)!),
+    );
   }
 }

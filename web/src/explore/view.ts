@@ -51,11 +51,15 @@ export function startExplore(): void {
     find("p", "status").replaceChildren(
       element("b", {}, file.name),
       `: ${records}, ${formatBytes(file.size)}, read in ${formatTime(time)}.`,
-      ...warnings.slice(0, MOST_WARNINGS).map((text) => element("small", { className: "warning" }, text)),
+      ...warnings
+        .slice(0, MOST_WARNINGS)
+        .map((text) => element("small", { className: "warning" }, text)),
     );
     const { title, steps, picks } = SAMPLE_QUERY;
     find("div", "hints").replaceChildren(
-      ...(isSample ? [hint(title, () => pipeline.replaceSteps(steps, picks))] : rootHints(file, root, description)),
+      ...(isSample
+        ? [hint(title, () => pipeline.replaceSteps(steps, picks))]
+        : rootHints(file, root, description)),
     );
     pipeline.start(file.name, root, description, isSample ? SAMPLE_PICKS : []);
   }

@@ -34,8 +34,12 @@ export function startRace(): void {
   let isRunning = false;
 
   attempt(alert, async () => {
-    const { threads, reason = "this page is cross-origin isolated, so they can share memory" } = await started;
-    find("p", "threads").replaceChildren(element("b", {}, plural(threads, "thread")), `: ${reason}.`);
+    const { threads, reason = "this page is cross-origin isolated, so they can share memory" } =
+      await started;
+    find("p", "threads").replaceChildren(
+      element("b", {}, plural(threads, "thread")),
+      `: ${reason}.`,
+    );
   });
 
   async function run(): Promise<void> {

@@ -23,7 +23,11 @@ function measure({ title, about, contenders }: Workload): Result {
     laps[turn % contenders.length]!.push(performance.now() - start);
   }
   const median = (times: number[]) => times.toSorted((a, b) => a - b)[ROUNDS >> 1]!;
-  return { title, about, times: contenders.map(({ name }, i) => ({ name, time: median(laps[i]!) })) };
+  return {
+    title,
+    about,
+    times: contenders.map(({ name }, i) => ({ name, time: median(laps[i]!) })),
+  };
 }
 
 const race = {

@@ -12,16 +12,26 @@ export interface Workload {
 
 const random = seededRandom(1);
 const below = (bound: number) => Math.floor(random() * bound);
-const listOf = <T>(length: number, make: (i: number) => T) => Array.from({ length }, (_, i) => make(i));
+const listOf = <T>(length: number, make: (i: number) => T) =>
+  Array.from({ length }, (_, i) => make(i));
 
 function json(): Workload {
-  const makeItem = () => ({ sku: below(5e6), price: below(50_000) / 100 + 0.005, quantity: below(12) });
+  const makeItem = () => ({
+    sku: below(5e6),
+    price: below(50_000) / 100 + 0.005,
+    quantity: below(12),
+  });
   const makeVisit = (id: number) => ({
     id,
     user: `u${below(1e7)}`,
-    events: listOf(below(7), () => ({ time: 1.7e12 + below(1e9), items: listOf(below(5), makeItem) })),
+    events: listOf(below(7), () => ({
+      time: 1.7e12 + below(1e9),
+      items: listOf(below(5), makeItem),
+    })),
   });
-  const bytes = new TextEncoder().encode(listOf(50_000, (i) => JSON.stringify(makeVisit(i))).join("\n"));
+  const bytes = new TextEncoder().encode(
+    listOf(50_000, (i) => JSON.stringify(makeVisit(i))).join("\n"),
+  );
 
   const ours = () => {
     const records = Prensor.fromJSON(bytes);
@@ -31,7 +41,13 @@ function json(): Workload {
   };
   const plain = () => {
     const column = (): number[] => [];
-    const [ids, times, skus, prices, quantities] = [column(), column(), column(), column(), column()];
+    const [ids, times, skus, prices, quantities] = [
+      column(),
+      column(),
+      column(),
+      column(),
+      column(),
+    ];
     const users: string[] = [];
     for (const line of new TextDecoder().decode(bytes).split("\n")) {
       const visit = JSON.parse(line) as ReturnType<typeof makeVisit>;
@@ -60,9 +76,14 @@ function json(): Workload {
 
 function lookup(): Workload {
   const [count, batchSize] = [2 ** 19, 4096];
-  const keys = BigInt64Array.from({ length: count }, (_, i) => (BigInt(below(2 ** 31)) << 20n) + BigInt(i));
+  const keys = BigInt64Array.from(
+    { length: count },
+    (_, i) => (BigInt(below(2 ** 31)) << 20n) + BigInt(i),
+  );
   const values = Float32Array.from(keys, () => below(100));
-  const batches = listOf(count / batchSize, () => BigInt64Array.from({ length: batchSize }, () => keys[below(count)]!));
+  const batches = listOf(count / batchSize, () =>
+    BigInt64Array.from({ length: batchSize }, () => keys[below(count)]!),
+  );
   const table = new LookupTable({ keyDtype: "int64", defaults: 0 }).insert(keys, values);
   const map = new Map(Array.from(keys, (key, i) => [key, values[i]!]));
   const out = zeros([batchSize]);
@@ -91,7 +112,9 @@ function epoch(): Workload {
     sequences.map((tokens) => ({ tokens })),
     { schema: { tokens: { dtype: "int32", listDepth: 1 } } },
   );
-  const batches = Dataset.fromPrensor(records, { tokens: { path: "tokens", dtype: "int32", mask: "mask" } })
+  const batches = Dataset.fromPrensor(records, {
+    tokens: { path: "tokens", dtype: "int32", mask: "mask" },
+  })
     .shuffle({ seed: 1 })
     .batch(batchSize);
 
@@ -101,19 +124,21 @@ function epoch(): Workload {
     for (let at = 0; at < tokens.length; at += width) sum += tokens[at]! * mask[at]!;
     return sum;
   };
-  const overBatches = <Row extends ArrayLike<number>>(rows: Row[], pad: (rows: Row[], width: number) => number) => () => {
-    const shuffled = [...rows];
-    for (let i = count - 1; i > 0; i--) {
-      const j = below(i + 1);
-      [shuffled[i], shuffled[j]] = [shuffled[j]!, shuffled[i]!];
-    }
-    let sum = 0;
-    for (let first = 0; first < count; first += batchSize) {
-      const batch = shuffled.slice(first, first + batchSize);
-      sum += pad(batch, Math.max(...batch.map((row) => row.length)));
-    }
-    return sum;
-  };
+  const overBatches =
+    <Row extends ArrayLike<number>>(rows: Row[], pad: (rows: Row[], width: number) => number) =>
+    () => {
+      const shuffled = [...rows];
+      for (let i = count - 1; i > 0; i--) {
+        const j = below(i + 1);
+        [shuffled[i], shuffled[j]] = [shuffled[j]!, shuffled[i]!];
+      }
+      let sum = 0;
+      for (let first = 0; first < count; first += batchSize) {
+        const batch = shuffled.slice(first, first + batchSize);
+        sum += pad(batch, Math.max(...batch.map((row) => row.length)));
+      }
+      return sum;
+    };
 
   const ours = () => {
     let sum = 0;
@@ -125,7 +150,10 @@ function epoch(): Workload {
     return digest(new Int32Array(padded), new Uint8Array(padded.map(Math.sign)), width);
   });
   const handTuned = overBatches(typed, (rows, width) => {
-    const [tokens, mask] = [new Int32Array(rows.length * width), new Uint8Array(rows.length * width)];
+    const [tokens, mask] = [
+      new Int32Array(rows.length * width),
+      new Uint8Array(rows.length * width),
+    ];
     for (const [i, row] of rows.entries()) {
       tokens.set(row, i * width);
       mask.fill(1, i * width, i * width + row.length);

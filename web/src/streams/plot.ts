@@ -18,7 +18,10 @@ export function createPlot(target: HTMLElement): (estimates: number[][]) => void
     legend: { show: false },
     cursor: { show: false },
     scales: { x: { time: false }, y: { range: [Math.min(...all) - 1, Math.max(...all) + 1] } },
-    axes: [{ ...axis, size: 30 }, { ...axis, size: 34 }],
+    axes: [
+      { ...axis, size: 30 },
+      { ...axis, size: 34 },
+    ],
     series: [
       {},
       ...COLOURS.flatMap((colour) => [

@@ -64,7 +64,8 @@ export function startStreams(): void {
   find("button", "save").onclick = () =>
     inTurn(async () => {
       const bytes = await streams.save();
-      find("span", "saved").textContent = `Saved the table as ${formatBytes(bytes)} of safetensors.`;
+      find("span", "saved").textContent =
+        `Saved the table as ${formatBytes(bytes)} of safetensors.`;
       find("button", "restore").disabled = false;
     });
 

@@ -1,5 +1,15 @@
 import { expose } from "comlink";
-import { add, div, init, LookupTable, mul, sub, TensorArray, tensor, type Tensor } from "tensornest";
+import {
+  add,
+  div,
+  init,
+  LookupTable,
+  mul,
+  sub,
+  TensorArray,
+  tensor,
+  type Tensor,
+} from "tensornest";
 import { SERIES } from "./series.js";
 
 // The variances that the filter assumes.
@@ -12,7 +22,13 @@ const KEYS = SERIES.map(({ name }) => name);
 type Table = LookupTable<typeof START, "string">;
 
 function newOutputs(): TensorArray<"float32"> {
-  return new TensorArray({ dtype: "float32", size: 0, dynamicSize: true, elementShape: [], clearAfterRead: false });
+  return new TensorArray({
+    dtype: "float32",
+    size: 0,
+    dynamicSize: true,
+    elementShape: [],
+    clearAfterRead: false,
+  });
 }
 
 class Streams {
@@ -36,7 +52,10 @@ class Streams {
         const doubt = add(state.variance, DRIFT);
         const gain = div(doubt, add(doubt, NOISE));
         const mean = add(state.mean, mul(gain, sub(readings, state.mean)));
-        return { state: { mean, variance: mul(gain, NOISE), step: add(state.step, 1n) }, result: mean };
+        return {
+          state: { mean, variance: mul(gain, NOISE), step: add(state.step, 1n) },
+          result: mean,
+        };
       },
     );
     for (const [row, i] of live.entries()) this.#outputs[i]!.write(steps[i]!, means.data[row]!);
