@@ -15,6 +15,7 @@ export default defineConfig({
   base: "./",
   cacheDir: here("../node_modules/.vite"),
   resolve: { alias: { tensornest: here("../npm/dist/web.js") } },
+  build: { assetsInlineLimit: 0 }, // a strict policy refuses data: addresses
   worker: { format: "es" },
   server: { headers },
   preview: { headers },

@@ -118,11 +118,12 @@ function installModule(build, modulesFolder, typesFolder, distFolder) {
   const built = (file) => path.join(modulesFolder, file);
   fs.copyFileSync(built(`${build}-web.wasm`), path.join(distFolder, `${build}.wasm`));
   for (const name of [`${build}-node`, `${build}-web`]) {
-    const glue = fs.readFileSync(built(`${name}.js`), "utf8");
-    fs.writeFileSync(
-      path.join(distFolder, `${name}.js`),
-      glue.replaceAll(`${name}.wasm`, `${build}.wasm`),
-    );
+    const glue = fs
+      .readFileSync(built(`${name}.js`), "utf8")
+      .replaceAll(`${name}.wasm`, `${build}.wasm`)
+      // Or it would take over the workers of another Emscripten library in the same bundle.
+      .replaceAll("em-pthread", "tensornest-thread");
+    fs.writeFileSync(path.join(distFolder, `${name}.js`), glue);
     for (const folder of [typesFolder, distFolder]) {
       fs.copyFileSync(built(`${build}-node.d.ts`), path.join(folder, `${name}.d.ts`));
     }

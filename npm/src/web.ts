@@ -1,5 +1,8 @@
 import { initOn, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
 import { download, type Host } from "./runtime/load.js";
+// Not on demand, because Vite before 8 cannot split the code of a worker.
+import singleGlue from "./wasm/single-web.js";
+import threadedGlue from "./wasm/threaded-web.js";
 
 export * from "./api.js";
 
@@ -14,22 +17,28 @@ const web: Host = {
   workerScript,
   builds: {
     threaded: {
-      glue: () => import("./wasm/threaded-web.js"),
-      wasmUrl: () => new URL("./wasm/threaded.wasm", import.meta.url),
+      glue: () => Promise.resolve({ default: threadedGlue }),
+      wasmUrl: () => inPackage(new URL("./wasm/threaded.wasm", import.meta.url)),
     },
     single: {
-      glue: () => import("./wasm/single-web.js"),
-      wasmUrl: () => new URL("./wasm/single.wasm", import.meta.url),
+      glue: () => Promise.resolve({ default: singleGlue }),
+      wasmUrl: () => inPackage(new URL("./wasm/single.wasm", import.meta.url)),
     },
   },
 };
 
-// A worker's script must be of the page's origin, but it may import one from another. A bundler
-// renames the .wasm, and starts the workers in its own way.
-function workerScript(): Blob | undefined {
+// The dev server of Vite before 8 moves this module into its cache, and leaves the files behind.
+function inPackage({ href }: URL): URL {
+  return new URL(href.replace("/.vite/deps/wasm/", "/tensornest/npm/dist/wasm/"));
+}
+
+function workerScript(): string | Blob | undefined {
   const { origin, href } = web.builds.threaded.wasmUrl();
-  if (origin === self.origin || !href.endsWith("/wasm/threaded.wasm")) return undefined;
-  const glue = new URL("threaded-web.js", href);
+  // A bundler renames the .wasm, and has its own copy of the workers' script.
+  if (!href.endsWith("/wasm/threaded.wasm")) return undefined;
+  const glue = new URL("threaded-web.js", href).href;
+  if (origin === self.origin) return glue;
+  // A worker's script must be of the page's origin, but it may import one from another.
   return new Blob([`import ${JSON.stringify(glue)};`], { type: "text/javascript" });
 }
 

@@ -42,7 +42,7 @@ const WAYS = {
       mode: "production",
       performance: false,
     });
-    expect(stats.toString("errors-warnings")).toBe("");
+    expect(stats.toString("errors-warnings")).toBe("webpack compiled successfully");
     for (const file of ["index.html", "icon.svg"])
       fs.copyFileSync(path.join(app, file), path.join(output.path, file));
     return async (headers) => `${await served(output.path, { ...STRICT, ...headers })}?`;
@@ -60,10 +60,13 @@ for (const vite of [vite7, vite8]) {
   };
 
   WAYS[`${name} dev`] = () => async (headers) => {
+    // Vite 7 takes port 0 for its default, where the browser has cached another test's headers.
+    const probe = await serve(app);
+    probe.close();
     const server = await vite.createServer({
       ...config,
       optimizeDeps: { entries: "index.html" }, // and not the other ways' output
-      server: { host: "127.0.0.1", port: 0, headers, watch: null },
+      server: { host: "127.0.0.1", port: Number(new URL(probe.url).port), headers, watch: null },
     });
     onTestFinished(() => server.close());
     return `${(await server.listen()).resolvedUrls.local[0]}?`;

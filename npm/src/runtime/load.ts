@@ -11,7 +11,7 @@ export interface Host {
   obstacleToThreads(): string | undefined;
   read(url: string | URL): Promise<BufferSource>;
   /** What the pool's workers run, where the glue cannot start them by itself. */
-  workerScript?(): Blob | undefined;
+  workerScript?(): string | Blob | undefined;
   /** Each address is spelled out, which is how bundlers find the files. */
   builds: Record<
     Build,

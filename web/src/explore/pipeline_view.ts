@@ -93,7 +93,7 @@ export class PipelineView {
       }),
     );
     find("ol", "steps").replaceChildren(...steps.map((step, i) => this.#stepRow(step, i)));
-    this.#form.offer(fields);
+    this.#form.offer(fields, this.#picked[0]);
     this.#redraw();
   }
 

@@ -17,7 +17,7 @@ export const SAMPLE_PICKS: Steps[] = [
   ["geometry", "coordinates"],
   ["properties", "mag"],
   ["properties", "nst"],
-  ["properties", "felt"],
+  ["properties", "gap"],
 ];
 
 export const SAMPLE_QUERY: { title: string; steps: Step[]; picks: Steps[] } = {
@@ -28,5 +28,5 @@ export const SAMPLE_QUERY: { title: string; steps: Step[]; picks: Steps[] } = {
     { kind: "slice", path: ["quakes"], name: "latest", bounds: { end: 12 } },
     { kind: "promote", path: ["latest", "properties", "mag"], name: "mag" },
   ],
-  picks: [["tz"], ["latest", "mag"]],
+  picks: [["latest", "mag"], ["tz"]],
 };

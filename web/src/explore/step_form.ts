@@ -54,14 +54,14 @@ export class StepForm {
     this.#kind.onchange = () => this.offer(this.#fields);
   }
 
-  offer(fields: readonly Field[]): void {
+  offer(fields: readonly Field[], likeliest?: Steps): void {
     this.#fields = fields;
     const kind = this.#kind.value;
     const { help, takes } = CHOICES[kind]!;
-    const before = this.#field.value;
+    const chosen = fields.find(({ path }) => path === likeliest)?.label ?? this.#field.value;
     const options = fields
       .filter(takes)
-      .map(({ label }) => element("option", { value: label, selected: label === before }, label));
+      .map(({ label }) => element("option", { value: label, selected: label === chosen }, label));
     this.#field.replaceChildren(...options);
     find("button", "add-step").disabled = this.#field.disabled = options.length === 0;
     find("span", "filter-inputs").hidden = kind !== "filter";

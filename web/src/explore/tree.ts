@@ -30,7 +30,7 @@ export function treeRows(
     const name = element(
       "span",
       { className: "name", title: label },
-      ...(dtype ? [box] : []),
+      dtype ? box : element("span", { className: "branch", ariaHidden: "true" }, "▾"),
       element(dtype ? "span" : "b", {}, path.at(-1) || '""'),
     );
     name.style.setProperty("--depth", String(path.length - 1));
