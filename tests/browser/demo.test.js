@@ -24,9 +24,14 @@ function batchOfProgram(program, beside) {
   return new Map(JSON.parse(outputOf(prelude + program)));
 }
 
+// Under remote control, Firefox blocks for good in about one `new Worker` in forty that a worker
+// calls. Run by itself it does not.
+const RETRIES = { chrome: 0, firefox: 3 };
+
 describe.each(["chrome", "firefox"])("in %s", (name) => {
   const launch = findBrowser(name);
-  const it = test.skipIf(!launch);
+  const it = (title, body) =>
+    test(title, { skip: !launch, retry: RETRIES[name], timeout: 180_000 }, body);
   let browser;
   let page;
   let complaints;
@@ -50,7 +55,7 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
 
   const texts = (selector) => page.$$eval(selector, (all) => all.map((each) => each.textContent));
   const text = async (selector) => (await texts(selector)).join();
-  const eventually = (selector) => expect.poll(() => text(selector), { timeout: 50_000 });
+  const eventually = (selector, timeout = 25_000) => expect.poll(() => text(selector), { timeout });
   const press = async (selector, key = "Enter") => {
     await page.focus(selector);
     await page.keyboard.press(key);
@@ -172,7 +177,7 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
     await press('nav a[href="#race"]');
     await eventually("#threads").toMatch(/threads: this page is cross-origin isolated|one core/);
     await press("#start-race");
-    await eventually("#results h2, #race-error").toMatch(
+    await eventually("#results h2, #race-error", 120_000).toMatch(
       /^,JSON to columns.*Lookup.*A padded epoch/,
     );
     expect((await text("#results")).match(/\d× as long/g)).toHaveLength(4);

@@ -11,7 +11,10 @@ const blocksOf = (page, language) =>
 
 const pages = [
   "README.md",
-  ...fs.readdirSync(path.join(root, "docs")).map((file) => `docs/${file}`),
+  ...fs
+    .readdirSync(path.join(root, "docs"))
+    .filter((file) => file.endsWith(".md"))
+    .map((file) => `docs/${file}`),
 ].map((file) => ({ file, page: fs.readFileSync(path.join(root, file), "utf8") }));
 
 test.each(pages.filter(({ page }) => blocksOf(page, "js")))(
