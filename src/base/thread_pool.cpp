@@ -178,7 +178,10 @@ size_t worthwhile_tasks(uint64_t total_bytes) noexcept {
 }
 
 void parallel_ranges(size_t count, uint64_t total_bytes, FunctionRef<void(size_t, size_t)> task) {
-  const size_t tasks = std::min(count, worthwhile_tasks(total_bytes));
+  // Once workers are woken at all, finer parts even out the head start that the caller has.
+  constexpr size_t kPartsPerTask = 4;
+  const size_t worthwhile = worthwhile_tasks(total_bytes);
+  const size_t tasks = std::min(count, worthwhile > 1 ? worthwhile * kPartsPerTask : 1);
   const auto bound = [&](uint64_t index) { return static_cast<size_t>(index * count / tasks); };
   parallel_for(tasks, [&](size_t index, size_t) { task(bound(index), bound(index + 1)); });
 }

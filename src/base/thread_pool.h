@@ -23,7 +23,7 @@ void parallel_for(size_t count, FunctionRef<void(size_t index, size_t thread)> t
 // small to repay waking a worker is one task.
 size_t worthwhile_tasks(uint64_t total_bytes) noexcept;
 
-// Covers [0, count) with that many calls of `task(begin, end)`.
+// Covers [0, count) with calls of `task(begin, end)`.
 void parallel_ranges(size_t count, uint64_t total_bytes,
                      FunctionRef<void(size_t begin, size_t end)> task);
 

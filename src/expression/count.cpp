@@ -11,7 +11,9 @@ Tensor list_lengths(const Partition& lists) {
   Tensor lengths(std::is_same_v<T, bool> ? DType::kBool : DType::kInt64, {lists.parent_count()});
   T* const out = lengths.mutable_values<T>().data();
   parallel_ranges(lengths.size(), lengths.bytes().size(), [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) out[i] = static_cast<T>(lists.length(i));
+    lists.with_start([=](auto start) {
+      for (size_t i = begin; i < end; ++i) out[i] = static_cast<T>(start(i + 1) - start(i));
+    });
   });
   return lengths;
 }

@@ -146,7 +146,12 @@ Partition Partition::then(const Partition& inner) const {
   if (is_worth(parent_count_, inner.size_)) {
     Buffer<uint32_t> offsets(checked_add(parent_count_, 1));
     parallel_ranges(offsets.size(), offsets.size() * kParentBytes, [&](size_t begin, size_t end) {
-      for (size_t p = begin; p < end; ++p) offsets[p] = inner.start(start(p));
+      uint32_t* const out = offsets.data();
+      with_start([&](auto outer_start) {
+        inner.with_start([=](auto inner_start) {
+          for (size_t p = begin; p < end; ++p) out[p] = inner_start(outer_start(p));
+        });
+      });
     });
     return from_offsets(std::move(offsets));
   }

@@ -47,6 +47,17 @@ class Partition {
     return static_cast<uint32_t>(std::lower_bound(words_, words_ + size_, parent) - words_);
   }
 
+  // Calls `use` with a function like `start`. For offsets it has no branch, so that loops
+  // vectorise.
+  template <class Use>
+  void with_start(const Use& use) const {
+    if (encoding_ == Encoding::kOffsets) {
+      use([offsets = words_](uint32_t parent) { return offsets[parent]; });
+    } else {
+      use([this](uint32_t parent) { return start(parent); });
+    }
+  }
+
   uint32_t length(uint32_t parent) const noexcept { return start(parent + 1) - start(parent); }
   // The first parent that owns another number of elements in `other`, which has as many parents.
   std::optional<uint32_t> first_difference(const Partition& other) const noexcept;

@@ -35,6 +35,7 @@ bool convert_all(const void* source, void* target, size_t count) noexcept {
   const auto* const from = static_cast<const From*>(source);
   auto* const to = static_cast<To*>(target);
   bool fits = true;
+  uint64_t lost_bits = 0;  // an OR of whole lanes, which is far cheaper in SIMD than a comparison
   for (size_t i = 0; i < count; ++i) {
     const From value = from[i];
     if constexpr (std::is_same_v<To, Float16>) {
@@ -45,12 +46,15 @@ bool convert_all(const void* source, void* target, size_t count) noexcept {
       const To whole = static_cast<To>(in_range<To>(value) ? value : 0);
       fits &= static_cast<double>(whole) == value;
       to[i] = whole;
+    } else if constexpr (std::is_signed_v<From> == std::is_signed_v<To>) {
+      to[i] = static_cast<To>(value);
+      lost_bits |= static_cast<uint64_t>(static_cast<From>(static_cast<To>(value)) ^ value);
     } else {
       fits &= in_range<To>(value);
       to[i] = static_cast<To>(value);
     }
   }
-  return fits;
+  return fits && lost_bits == 0;
 }
 
 }  // namespace

@@ -44,5 +44,11 @@ export async function compare(contenders) {
 // Nobody pays for another's garbage, or shares a core with the threads that sweep it.
 async function settle() {
   globalThis.gc?.();
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  const PAUSE_MS = 50;
+  for (let left = 100; left > 0; left--) {
+    const before = process.cpuUsage();
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    const { user, system } = process.cpuUsage(before);
+    if ((user + system) / 1000 < PAUSE_MS / 5) return;
+  }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Expression, field, Prensor } from "../../../npm/dist/node.js";
+import { Expression, field, Prensor, tensor } from "../../../npm/dist/node.js";
 import { seededRandom } from "../../support/random.js";
 import { makeVisit } from "../../support/visits.js";
 
@@ -13,7 +13,10 @@ const newResult = () => ({
   counts: new Int32Array(COUNT),
 });
 
-function withExpression(records) {
+/** For a loop that writes only what is present. */
+const cleared = ({ skus, mask, counts }) => ({ skus: skus.fill(0), mask: mask.fill(0), counts });
+
+function withExpression(records, out) {
   const result = Expression.from(records)
     .filter("events.items", field("events.items.price").gt(LEAST_PRICE), "dear")
     .promoteAndBroadcast({ skus: "events.dear.sku" }, "")
@@ -21,15 +24,20 @@ function withExpression(records) {
     .project(["skus", "count"])
     .calculate();
   const dtype = "int32";
-  const { values, mask } = result.toDense("skus", { dtype, shape: [WIDTH], truncateSide: "right" });
-  const counts = result.toDense("count", { dtype }).values.data;
+  const { values, mask } = result.toDense("skus", {
+    dtype,
+    shape: [WIDTH],
+    truncateSide: "right",
+    out: { values: tensor(out.skus), mask: tensor(out.mask, { dtype: "bool" }) },
+  });
+  const counts = result.toDense("count", { dtype, out: tensor(out.counts) }).values.data;
   result.dispose();
   return { skus: values.data, mask: mask.data, counts };
 }
 
 // Plain loops straight into typed arrays, with no array in between.
-function withObjects(visits) {
-  const { skus, mask, counts } = newResult();
+function withObjects(visits, out) {
+  const { skus, mask, counts } = cleared(out);
   for (let row = 0; row < COUNT; row++) {
     let count = 0;
     for (const event of visits[row].events) {
@@ -44,8 +52,8 @@ function withObjects(visits) {
   return { skus, mask, counts };
 }
 
-function withArrayMethods(visits) {
-  const { skus, mask, counts } = newResult();
+function withArrayMethods(visits, out) {
+  const { skus, mask, counts } = cleared(out);
   visits.forEach(({ events }, row) => {
     const dear = events
       .flatMap(({ items }) => items.filter(({ price }) => price > LEAST_PRICE))
@@ -62,8 +70,8 @@ function handWritten(records) {
   const [eventStarts, itemStarts] = sku.rowSplits.map(({ data }) => Uint32Array.from(data, Number));
   const allSkus = sku.values.data;
   const prices = records.node("events.items.price").values.data;
-  return () => {
-    const { skus, mask, counts } = newResult();
+  return (out) => {
+    const { skus, mask, counts } = cleared(out);
     for (let row = 0, item = 0; row < COUNT; row++) {
       let count = 0;
       for (const end = itemStarts[eventStarts[row + 1]]; item < end; item++) {
@@ -83,15 +91,18 @@ export const query = {
     const random = seededRandom(8);
     const visits = Array.from({ length: COUNT }, (_, i) => makeVisit(random, i));
     const records = Prensor.fromRecords(visits);
-    const expected = withObjects(visits);
-    const check = (result) => assert.deepEqual(result, expected);
+    const expected = withObjects(visits, newResult());
+    const contender = (name, fill) => {
+      const out = newResult();
+      return { name, run: () => fill(out), check: (result) => assert.deepEqual(result, expected) };
+    };
     return {
       about: "1M visits: filter items, promote, size, pad",
       contenders: [
-        { name: "tensornest", run: () => withExpression(records), check },
-        { name: "objects, array methods", run: () => withArrayMethods(visits), check },
-        { name: "objects, fused loop", run: () => withObjects(visits), check },
-        { name: "hand-written, on columns", run: handWritten(records), check },
+        contender("tensornest", (out) => withExpression(records, out)),
+        contender("objects, array methods", (out) => withArrayMethods(visits, out)),
+        contender("objects, fused loop", (out) => withObjects(visits, out)),
+        contender("hand-written, on columns", handWritten(records)),
       ],
       dispose: () => records.dispose(),
     };
