@@ -1,6 +1,6 @@
 import { expected } from "../base/arguments.js";
 
-const isInteger = (value: unknown): value is number | bigint =>
+export const isInteger = (value: unknown): value is number | bigint =>
   typeof value === "bigint" || Number.isInteger(value);
 
 /** A number of elements, or a position. */

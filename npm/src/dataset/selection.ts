@@ -5,6 +5,7 @@ import { Request } from "../runtime/request.js";
 import { isTensorLike, toTensor, type TensorLike } from "../tensor/input.js";
 import { checkRank } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
+import { isInteger } from "./arguments.js";
 import type { Stage } from "./stage.js";
 
 /** One index, or many in any shape. */
@@ -50,11 +51,10 @@ function checkIndices(value: unknown, stage: Stage, depth: number): void {
     for (let i = 0; i < value.length; i++) checkIndices(value[i], stage, depth + 1);
     return;
   }
-  const isInteger = typeof value === "bigint" || Number.isInteger(value);
-  if (isInteger && (value as number) >= 0 && (value as number) < 2 ** 64) return;
+  if (isInteger(value) && value >= 0 && value < 2 ** 64) return;
   const dataset = stage.isEndless ? "an endless dataset" : `a dataset of length ${stage.length}`;
   fail(
-    isInteger ? "OUT_OF_RANGE" : "INVALID_ARGUMENT",
+    isInteger(value) ? "OUT_OF_RANGE" : "INVALID_ARGUMENT",
     `${describe(value)} is not an index into ${dataset}`,
   );
 }

@@ -41,5 +41,5 @@ export function recordsStage(prensor: Prensor, given: Features): Stage {
     (core) => core.readDataset(plan.lookUp),
     (reply) => features.layoutOf(readHeapValues(reply)),
   );
-  return new Stage({ ...definition, identity: () => identityOf(layout), layout: () => layout });
+  return new Stage({ ...definition, identity: identityOf(layout), layout: () => layout });
 }

@@ -27,7 +27,7 @@ export interface Definition {
    * The arguments that decide which elements come, and when. Saved states hold a hash of this text
    * and of `kind`, so neither may ever change for a given call.
    */
-  identity?: string | (() => string);
+  identity?: string;
   /** From the inputs' layouts, of which some may be unknown. Without it, that of the first. */
   layout?: (inputs: readonly (Layout | undefined)[]) => Layout | undefined;
   /** Throws once what a source reads is gone. */
@@ -105,7 +105,7 @@ export class Stage {
       const { kind, identity = "", index } = this.definition;
       const parts = [
         kind,
-        typeof identity === "string" ? identity : identity(),
+        identity,
         String(this.length),
         index ? checksumOf(bytesOf(index)) : "",
         ...this.inputs.map((input) => input.fingerprint),

@@ -53,8 +53,9 @@ export function sharded(input: Stage, count: unknown, index: unknown): Stage {
 }
 
 export function repeated(input: Stage, count: unknown): Stage {
-  const args = new Request().flag(count !== undefined && count !== Infinity);
-  if (count !== undefined && count !== Infinity) args.uint64(checkCount(count, "count"));
+  const passes = count === undefined || count === Infinity ? undefined : checkCount(count, "count");
+  const args = new Request();
+  args.optional(passes, (given) => args.uint64(given));
   return input.followedBy({ kind: "repeat", args });
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
 import { Dataset, tensor } from "../../../npm/dist/node.js";
 import { seededRandom } from "../../support/random.js";
+import { shuffledOrder } from "./shuffled_order.js";
 
 const COUNT = 60_000;
 const WIDTH = 784;
@@ -40,12 +41,7 @@ function contender(name, images, epoch) {
 function handWritten(images) {
   const random = seededRandom(5);
   return (consume) => {
-    const order = new Uint32Array(COUNT);
-    for (let i = 0; i < COUNT; i++) {
-      const j = random.int(0, i);
-      order[i] = order[j];
-      order[j] = i;
-    }
+    const order = shuffledOrder(COUNT, random);
     const batch = new Float32Array(BATCH_SIZE * WIDTH);
     for (let first = 0; first < COUNT; first += BATCH_SIZE) {
       const count = Math.min(BATCH_SIZE, COUNT - first);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
 import { Dataset, Prensor } from "../../../npm/dist/node.js";
 import { seededRandom } from "../../support/random.js";
+import { shuffledOrder } from "./shuffled_order.js";
 
 const COUNT = 200_000;
 const MAX_LENGTH = 128;
@@ -48,12 +49,7 @@ function handWritten(sequences) {
   const random = seededRandom(3);
   const rows = sequences.map((sequence) => Int32Array.from(sequence));
   return (consume) => {
-    const order = new Uint32Array(COUNT);
-    for (let i = 0; i < COUNT; i++) {
-      const j = random.int(0, i);
-      order[i] = order[j];
-      order[j] = i;
-    }
+    const order = shuffledOrder(COUNT, random);
     const tokens = new Int32Array(BATCH_SIZE * MAX_LENGTH);
     const mask = new Uint8Array(BATCH_SIZE * MAX_LENGTH);
     for (let first = 0; first < COUNT; first += BATCH_SIZE) {
