@@ -5,10 +5,10 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const project = (name, folder, options = {}) => ({
   resolve: {
-    alias: {
-      "tensornest/safetensors": here("../npm/dist/safetensors.js"),
-      tensornest: here("../npm/dist/node.js"),
-    },
+    alias: [
+      { find: /^tensornest\/(\w+)$/, replacement: here("../npm/dist/$1.js") },
+      { find: "tensornest", replacement: here("../npm/dist/node.js") },
+    ],
   },
   test: {
     name,

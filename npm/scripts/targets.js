@@ -88,7 +88,7 @@ export async function buildPackage(toolchain, { mayReuse = false } = {}) {
     for (const build of WASM_BUILDS) installModule(build, modules, types, path.join(dist, "wasm"));
     await runNodeTool("tsc", ["-p", "npm"]);
     // `require` loads the ES modules themselves, so a program that also imports gets one library.
-    for (const entry of ["node", "safetensors"]) {
+    for (const entry of entryNames()) {
       fs.writeFileSync(
         path.join(dist, `${entry}.cjs`),
         `module.exports = require("./${entry}.js");\n`,
@@ -96,6 +96,12 @@ export async function buildPackage(toolchain, { mayReuse = false } = {}) {
       fs.writeFileSync(path.join(dist, `${entry}.d.cts`), `export * from "./${entry}.js";\n`);
     }
   });
+}
+
+/** The modules that package.json exports to Node. */
+function entryNames() {
+  const { exports } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
+  return Object.values(exports).flatMap(({ node }) => (node ? path.parse(node.default).name : []));
 }
 
 /** Needs the package. */
