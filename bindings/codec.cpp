@@ -9,6 +9,7 @@ FieldSchema read_field_schema(Request& in) {
           .dtype = in.optional(&Request::choice<DType>),
           .is_json = in.flag(),
           .has_fields = in.flag(),
+          .time_unit = in.string(),
           .fields = read_schema(in)};
 }
 
@@ -58,6 +59,7 @@ void write(Reply& out, const Schema& schema) {
     if (field.dtype) out.put(static_cast<uint32_t>(*field.dtype));
     out.put(field.is_json);
     out.put(field.has_fields);
+    out.put(field.time_unit);
     write(out, field.fields);
   }
 }

@@ -46,7 +46,7 @@ std::string Request::string() {
 }
 
 Tensor Request::tensor() {
-  Tensor& staged = staged_[next_staged_++];
+  Tensor staged = std::move(staged_[next_staged_++]);
   // A user's Uint8Array may hold any byte, and a C++ bool may not.
   if (staged.dtype() == DType::kBool) {
     for (uint8_t& byte : staged.mutable_values<uint8_t>()) byte = byte != 0 ? 1 : 0;

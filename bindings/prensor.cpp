@@ -6,6 +6,8 @@
 
 #include "codec.h"
 #include "endpoint.h"
+#include "prensor/conform.h"
+#include "prensor/join.h"
 #include "prensor/node.h"
 
 namespace tensornest::bindings::prensor_calls {
@@ -22,6 +24,22 @@ std::pair<Path, Node> read_node(Request& in) {
 
 std::unique_ptr<Prensor> from_nodes(uint32_t size) {
   return std::make_unique<Prensor>(prensor_from_nodes(size, request().list(read_node)));
+}
+
+// Empties the parts, so that each column can be freed once it is copied.
+std::unique_ptr<Prensor> join() {
+  const auto take = [](Request& in) {
+    return std::exchange(const_cast<Prensor&>(in.object<Prensor>()), {0, {}});
+  };
+  const Prensor records = concat_records(request().list(take));
+  return std::make_unique<Prensor>(conform(records, read_schema(request())));
+}
+
+void refuse_path() {
+  const Path path = read_path(request());
+  std::vector<std::string> known;
+  for (const Path& each : request().list(read_path)) known.push_back(path_to_text(each));
+  fail_unknown_path(path, known, request().string());
 }
 
 uint32_t size(const Prensor& self) { return self.size(); }
@@ -70,6 +88,8 @@ EMSCRIPTEN_BINDINGS(prensor) {
       .function("node", endpoint<node>)
       .function("feature", endpoint<feature>);
   emscripten::function("prensorFromNodes", endpoint<from_nodes>);
+  emscripten::function("joinPrensors", endpoint<join>);
+  emscripten::function("refusePath", endpoint<refuse_path>);
   emscripten::function("raggedToDense", endpoint<ragged_to_dense>);
   emscripten::function("sparseToDense", endpoint<sparse_tensor_to_dense>);
 }

@@ -21,7 +21,7 @@ const TOOL_PINS = [
 // conda-forge's Emscripten pins Binaryen 117, which lacks options that optimised links pass.
 const OPTIMISER_PINS = ["binaryen=121"];
 
-const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors"];
+const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors", "pyarrow"];
 
 const HOW_TO_INSTALL = `Install micromamba, and run this command again:
   https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html

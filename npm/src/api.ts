@@ -22,6 +22,7 @@ export { Path, type PathLike } from "./prensor/path.js";
 export { Prensor } from "./prensor/prensor.js";
 export type { RecordObject, RecordValue } from "./prensor/records.js";
 export type { FieldSchema, Schema } from "./prensor/schema.js";
+export type { Temporal, TimeUnit } from "./prensor/time.js";
 export {
   memoryStats,
   type InitOptions,

@@ -66,7 +66,7 @@ struct Importer {
 
   Field field_of(Ref<ColumnPtr> column, const FieldSchema& schema) {
     const Form form = Form::of(schema);
-    Field field{.kind = form.kind};
+    Field field{.kind = form.kind, .time_unit = schema.time_unit};
     for (size_t level = 0; level <= form.list_depth; ++level) {
       const auto partition = [level](const ColumnPtr& from) {
         return level < from->lists.size() ? from->lists[level] : from->present;
@@ -108,15 +108,16 @@ Ref<ColumnPtr> export_field(Graph& graph, const Field& field) {
   for (const Ref<Partition> level : field.levels) inputs.push_back(level.id);
   if (field.values) inputs.push_back(field.values->id);
   if (field.json_reason) inputs.push_back(field.json_reason->id);
-  std::string key = interpolate("column {}", static_cast<int>(field.kind));
+  std::string key = interpolate("column {} {}", static_cast<int>(field.kind), field.time_unit);
   std::vector<std::string> names;
   for (const auto& [name, child] : field.children) {
     inputs.push_back(export_field(graph, *child).id);
     key += interpolate(" {}:{}", name.size(), name);
     names.push_back(name);
   }
-  const auto assemble = [kind = field.kind, names = std::move(names)](Graph::Inputs parts) {
-    Column column{.kind = kind};
+  const auto assemble = [kind = field.kind, time_unit = field.time_unit,
+                         names = std::move(names)](Graph::Inputs parts) {
+    Column column{.kind = kind, .time_unit = time_unit};
     std::vector<Fields::Entry> entries;
     for (const Value* part : parts) {
       if (const auto* level = std::get_if<Partition>(part)) column.lists.push_back(*level);

@@ -137,6 +137,7 @@ Schema schema_of(const Field& objects) {
                       .dtype = field->values ? std::optional(field->dtype) : std::nullopt,
                       .is_json = field->json_reason.has_value(),
                       .has_fields = field->kind == Column::Kind::kObject,
+                      .time_unit = field->time_unit,
                       .fields = schema_of(*field)});
   }
   return schema;

@@ -24,6 +24,7 @@ struct Field {
   std::optional<Ref<Tensor>> values;
   DType dtype = DType::kFloat32;
   std::optional<Ref<std::string>> json_reason;
+  std::string time_unit;
   std::vector<Child> children;
 
   static Field leaf(std::vector<Ref<Partition>> levels, Ref<Tensor> values, DType dtype) {

@@ -57,6 +57,7 @@ Expression group_by(const Expression& in, Query key, Name name, uint64_t hash_se
   const Place place = find_field(in, key);
   Field keys = for_each_object(graph, operand_at(graph, place), root_of(in));
   keys.json_reason = place.field().json_reason;
+  keys.time_unit = place.field().time_unit;
 
   const auto number = [=](const Partition& present, const Tensor& values) {
     return number_groups(present, values, hash_seed);

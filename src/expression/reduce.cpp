@@ -144,7 +144,10 @@ Expression reduce(const Expression& in, Query path, Reduction reduction, Name na
   };
   const Ref<Tensor> results = graph.add(interpolate("reduce {}", static_cast<int>(reduction)),
                                         kernel, *leaf.values, groups, trail);
-  return with_field(in, place.parent(), name, Field::leaf(std::move(levels), results, dtype));
+  Field reduced = Field::leaf(std::move(levels), results, dtype);
+  if (reduction == Reduction::kMin || reduction == Reduction::kMax)
+    reduced.time_unit = leaf.time_unit;
+  return with_field(in, place.parent(), name, std::move(reduced));
 }
 
 }  // namespace tensornest::expression

@@ -142,7 +142,7 @@ Node node_at(const Prensor& prensor, const Path& path) {
   const std::vector<const Column*> columns = prensor.columns_along(path);
   const Column& column = *columns.back();
 
-  Partition outermost = column.repeated() ? column.lists.front() : column.present;
+  Partition outermost = column.outermost();
   if (columns.size() > 1 && columns.end()[-2]->repeated()) {
     outermost = columns.end()[-2]->present.then(outermost);
   }

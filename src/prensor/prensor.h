@@ -59,8 +59,13 @@ struct Column {
   Fields fields;                 // an object's
   // For a leaf of JSON text, why it is one.
   std::string json_reason;
+  // For integers that count time, what they count. The API spells it, and the core only keeps it.
+  std::string time_unit;
 
   bool repeated() const noexcept { return !lists.empty(); }
+  // The partition whose parents are the parent's objects.
+  const Partition& outermost() const noexcept { return repeated() ? lists.front() : present; }
+  Partition& outermost() noexcept { return repeated() ? lists.front() : present; }
 };
 
 // Nested records stored by column. Immutable; copies share their columns.

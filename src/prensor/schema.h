@@ -17,6 +17,7 @@ struct FieldSchema {
   std::optional<DType> dtype;
   bool is_json = false;  // a string leaf of JSON text, which any value fits
   bool has_fields = false;
+  std::string time_unit;  // as in Column
   std::vector<FieldSchema> fields;
 
   bool operator==(const FieldSchema&) const = default;

@@ -15,6 +15,16 @@ Tensor::Tensor(DType dtype, Shape shape, size_t text_bytes)
   if (is_text(dtype)) storage_->offsets = Buffer<uint32_t>(size_ + 1);
 }
 
+Tensor Tensor::adopt(DType dtype, Buffer<char> bytes, Buffer<uint32_t> offsets) {
+  Tensor tensor(dtype, {0});
+  tensor.size_ =
+      checked_size(is_text(dtype) ? offsets.size() - 1 : bytes.size() / element_bytes(dtype));
+  tensor.shape_[0] = tensor.size_;
+  if (bytes.capacity() > bytes.size() && !bytes.empty()) bytes.set_capacity(bytes.size());
+  *tensor.storage_ = {std::move(bytes), std::move(offsets)};
+  return tensor;
+}
+
 Tensor Tensor::zeros(DType dtype, Shape shape) {
   Tensor tensor(dtype, std::move(shape));
   std::ranges::fill(tensor.mutable_bytes(), 0);

@@ -29,6 +29,8 @@ class Tensor {
   static Tensor scalar(DType dtype, T value) {
     return vector<T>(dtype, {&value, 1}).reshaped({});
   }
+  // A vector that takes over its elements. Text also brings its offsets.
+  static Tensor adopt(DType dtype, Buffer<char> bytes, Buffer<uint32_t> offsets = {});
   // Zero, false or empty text.
   static Tensor zeros(DType dtype, Shape shape);
 

@@ -8,6 +8,7 @@ import { init } from "../../npm/dist/node.js";
 import { printCosts } from "./costs.js";
 import { compare } from "./measure.js";
 import { denseEpoch } from "./workloads/dense_epoch.js";
+import { formatWorkloads } from "./workloads/formats.js";
 import { jsonWorkloads } from "./workloads/json.js";
 import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
@@ -17,6 +18,7 @@ import { vocabulary } from "./workloads/vocabulary.js";
 
 const WORKLOADS = [
   ...jsonWorkloads,
+  ...formatWorkloads,
   denseEpoch,
   paddedEpoch,
   ...tensorArrayWorkloads,

@@ -1,5 +1,8 @@
+import fs from "node:fs";
+import path from "node:path";
 import { Expression, LookupTable, Prensor, TensorNestError } from "tensornest";
 import { expect } from "vitest";
+import { seededRandom } from "../support/random.js";
 
 const kept = [];
 
@@ -61,3 +64,50 @@ export function columnOf(prensor, path) {
 
 export const queryOf = (records, schema) => Expression.from(fromRecords(records, { schema }));
 export const recordsOf = (expression, options) => keep(expression.calculate(options)).toRecords();
+
+/** The same as `errorOf`, for a promise. */
+export const rejectionOf = (promise) =>
+  promise.then(
+    (result) => errorOf(() => result?.dispose?.()),
+    (error) =>
+      errorOf(() => {
+        throw error;
+      }),
+  );
+
+export const recordsFrom = async (promise) => keep(await promise).toRecords();
+
+export const vegaData = (name) =>
+  fs.readFileSync(new URL(`../../node_modules/vega-datasets/data/${name}`, import.meta.url));
+
+/** The paths of the public test files of one format. Without them, it says so and gives none. */
+export function publicFiles(format) {
+  const root = process.env.TENSORNEST_TEST_DATA;
+  if (root)
+    return fs.readdirSync(path.join(root, format)).map((name) => path.join(root, format, name));
+  console.warn(
+    `Skipping public ${format} files: set TENSORNEST_TEST_DATA (see docs/development.md).`,
+  );
+  return [];
+}
+
+/** Cuts the file short at many places, and changes a byte at many: each must fail cleanly, or read. */
+export async function expectDamageHandled(bytes, read, { cutsMayRead = false } = {}) {
+  const random = seededRandom(bytes.length);
+  let failures = 0;
+  for (let round = 0; round < 300; round++) {
+    const isCut = round % 4 === 0;
+    const at = random.int(1, bytes.length - 1);
+    const damaged = Uint8Array.from(isCut ? bytes.subarray(0, at) : bytes);
+    if (!isCut) damaged[at] = random.pick([0, 0x7f, 0xff, damaged[at] ^ (1 << random.int(0, 7))]);
+    try {
+      const result = await read(damaged);
+      result.dispose?.();
+      expect(isCut && !cutsMayRead, `cut at ${at}`).toBe(false);
+    } catch (error) {
+      if (!(error instanceof TensorNestError)) throw error;
+      failures++;
+    }
+  }
+  expect(failures).toBeGreaterThan(50);
+}

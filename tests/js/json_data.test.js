@@ -8,10 +8,7 @@ import { regularRecords, unrulyRecords } from "../support/arbitraries.js";
 import { canonical, leavesOf, withEmptyInnerLists } from "../support/model.js";
 import { seededRandom } from "../support/random.js";
 import { makeVisit } from "../support/visits.js";
-import { errorOf, fromRecords, inChunks, jsonLines, keep, read } from "./helpers.js";
-
-const dataset = (name) =>
-  fs.readFileSync(new URL(`../../node_modules/vega-datasets/data/${name}`, import.meta.url));
+import { errorOf, fromRecords, inChunks, jsonLines, keep, read, vegaData } from "./helpers.js";
 
 function expectRecords(prensor, records) {
   const { schema } = prensor;
@@ -22,7 +19,7 @@ function expectRecords(prensor, records) {
 
 describe("vega-datasets", () => {
   test("every leaf of earthquakes.json equals JSON.parse's", () => {
-    const bytes = dataset("earthquakes.json");
+    const bytes = vegaData("earthquakes.json");
     const quakes = read(bytes, { root: "features" });
     expect([quakes.size, quakes.warnings]).toEqual([1707, []]);
     expectRecords(quakes, JSON.parse(bytes).features);
@@ -30,12 +27,12 @@ describe("vega-datasets", () => {
   });
 
   test("every leaf of football.json equals JSON.parse's", () => {
-    const bytes = dataset("football.json");
+    const bytes = vegaData("football.json");
     expectRecords(read(bytes), JSON.parse(bytes));
   });
 
   test("us-10m.json loads, with its mixed-depth fields reported", () => {
-    const bytes = dataset("us-10m.json");
+    const bytes = vegaData("us-10m.json");
     const map = read(bytes);
     expect(map.warnings).toContainEqual(
       expect.stringMatching(/^objects\.counties\.geometries\.arcs has a number and a list/),
@@ -45,7 +42,7 @@ describe("vega-datasets", () => {
   });
 
   test("one nearly empty record, with the big file's schema, has its dtypes and ranks", () => {
-    const big = read(dataset("earthquakes.json"), { root: "features" });
+    const big = read(vegaData("earthquakes.json"), { root: "features" });
     const schema = JSON.parse(JSON.stringify(big.schema));
     const small = read('{"geometry":{"coordinates":[]},"properties":{"mag":2}}', { schema });
     expect(small.schema).toEqual(schema);

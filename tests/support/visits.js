@@ -24,3 +24,17 @@ export function makeVisit(random, index) {
     })),
   };
 }
+
+const ITEM = { sku: "int64", price: "float64", quantity: "int64", discount: "float64" };
+const EVENT = {
+  time: "int64",
+  kind: "string",
+  query: "string",
+  items: { listDepth: 1, fields: ITEM },
+};
+
+/** What JSON infers for visits. */
+export const VISIT_SCHEMA = {
+  ...{ id: "int64", user: "string", country: "string", returning: "bool", referrer: "string" },
+  events: { listDepth: 1, fields: EVENT },
+};

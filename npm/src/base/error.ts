@@ -55,6 +55,14 @@ export function inCall<T>(call: string, body: () => T): T {
   }
 }
 
+export async function inAsyncCall<T>(call: string, body: () => Promise<T>): Promise<T> {
+  try {
+    return await body();
+  } catch (error) {
+    throw nameError(call, error);
+  }
+}
+
 /** Puts a place, such as an option or a feature, before an error from `fail`. */
 export function inPlace<T>(place: string | (() => string), body: () => T): T {
   try {

@@ -3,6 +3,7 @@ import { fail } from "./error.js";
 // The same as the core's base/limits.h.
 export const MAX_NESTING = 128;
 export const MAX_RANK = 32;
+export const MAX_RECORD_BYTES = 2 ** 30;
 export const MAX_FIELDS = 100_000;
 export const MAX_SIZE = 2 ** 32 - 1;
 

@@ -1,5 +1,5 @@
 import { expected } from "../base/arguments.js";
-import { inPlace, invalid } from "../base/error.js";
+import { fail, inPlace, invalid } from "../base/error.js";
 import type { Resumable } from "../base/resumable.js";
 import { Prensor } from "../prensor/prensor.js";
 import { callCore, runCore } from "../runtime/call.js";
@@ -11,9 +11,10 @@ export interface Settings {
   checks: boolean;
   /** The records for every placeholder, or for each. */
   feed: unknown;
+  canWait: boolean;
 }
 
-const isPlaceholder = (source: Source) => !source.prensor && !source.read;
+const isPlaceholder = (source: Source) => !source.prensor && !source.read && !source.readAsync;
 
 function fedRecords(source: Source, feed: unknown): Prensor {
   const given: unknown = feed instanceof Map ? feed.get(source) : feed;
@@ -22,8 +23,10 @@ function fedRecords(source: Source, feed: unknown): Prensor {
 }
 
 /** Gives the core a source's records, and returns their warnings. */
-function answerSource(plan: Plan, source: Source, feed: unknown): readonly string[] {
-  const owned = plan.readAhead.get(source) ?? source.read?.(plan.needsOf(source));
+function* answerSource(plan: Plan, source: Source, feed: unknown): Resumable<readonly string[]> {
+  const owned = source.readAsync
+    ? ((yield source.readAsync(plan.needsOf(source))) as Prensor)
+    : (plan.readAhead.get(source) ?? source.read?.(plan.needsOf(source)));
   try {
     const { native, warnings } = owned ?? source.prensor ?? fedRecords(source, feed);
     runCore(undefined, () => plan.evaluator.answerRecords(native));
@@ -47,7 +50,7 @@ function* answerStep(plan: Plan, { label, handler }: Step): Resumable<void> {
 
 export function* calculation(
   descriptions: readonly Description[],
-  { checks, feed }: Settings,
+  { checks, feed, canWait }: Settings,
 ): Resumable<Prensor[]> {
   const sources = new Map(descriptions.map(({ source }) => [idOf(source), source]));
   const steps = new Map(
@@ -56,6 +59,9 @@ export function* calculation(
   if (feed !== undefined && ![...sources.values()].some(isPlaceholder)) {
     invalid("feed is for Expression.placeholder, and there is none here");
   }
+  const awaited = canWait ? undefined : [...sources.values()].find((source) => source.readAsync);
+  if (awaited)
+    fail("FAILED_PRECONDITION", `reading ${awaited.kind} takes time; use calculateAsync`);
   const plan = Plan.of(descriptions, checks);
   const { evaluator } = plan;
   const results: Prensor[] = [];
@@ -69,7 +75,7 @@ export function* calculation(
       );
     for (let id = run(); id !== undefined; id = run()) {
       const source = sources.get(id);
-      if (source) warnings.set(source, answerSource(plan, source, feed));
+      if (source) warnings.set(source, yield* answerSource(plan, source, feed));
       else yield* answerStep(plan, steps.get(id)!);
     }
     for (const [i, { source }] of descriptions.entries()) {

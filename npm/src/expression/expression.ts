@@ -26,7 +26,7 @@ import { explain } from "./explain.js";
 import type { Formula } from "./formula.js";
 import { callToText } from "./label.js";
 import type { Operation } from "./operation.js";
-import { withPlan, type Description } from "./plan.js";
+import { sourceNeeds, withPlan, type Description, type Step } from "./plan.js";
 import { jsonSource, placeholderSource, type Source } from "./source.js";
 import * as structure from "./structure.js";
 import * as values from "./values.js";
@@ -79,6 +79,11 @@ export class Expression {
   /** Records that `calculate({ feed })` will give, so that one expression serves many inputs. */
   static placeholder(schema: Schema): Expression {
     return Expression.#start("placeholder", () => placeholderSource(schema));
+  }
+
+  /** @internal */
+  static over(source: Source): Expression {
+    return new Expression({ source, steps: [] }, source.fields);
   }
 
   /** Of the result. For JSON without a schema, this reads it. */
@@ -269,10 +274,10 @@ export class Expression {
     );
   }
 
-  /** The same, awaiting what callbacks give. */
+  /** The same, awaiting files and what callbacks give. */
   async calculateAsync(options: CalculateOptions = {}): Promise<Prensor> {
     try {
-      return (await runAwaiting(start([this], options)))[0]!;
+      return (await runAwaiting(start([this], options, true)))[0]!;
     } catch (error) {
       throw nameError("Expression.calculateAsync", error);
     }
@@ -289,8 +294,7 @@ export class Expression {
   }
 
   static #start(call: string, open: () => Source): Expression {
-    const source = inCall(`Expression.${call}`, open);
-    return new Expression({ source, steps: [] }, source.fields);
+    return Expression.over(inCall(`Expression.${call}`, open));
   }
 
   /** Throws if the source has been disposed. */
@@ -307,17 +311,19 @@ export class Expression {
     return inCall(`Expression.${call}`, () => {
       const before = this.#knownFields();
       const step = { ...build(...args), label: callToText(call, args) };
-      const after =
-        before &&
-        callCore(
-          writeFields(new Request(), before).flag(true).append(step.request),
-          (core) => core.checkExpression(),
-          readFields,
-        );
-      const { source, steps } = this.description;
-      return new Expression({ source, steps: [...steps, step] }, after);
+      const { source } = this.description;
+      const steps = [...this.description.steps, step];
+      const after = source.fieldsFor
+        ? steps.reduce(fieldsAfter, source.fieldsFor(sourceNeeds(steps, [])))
+        : before && fieldsAfter(before, step);
+      return new Expression({ source, steps }, after);
     });
   }
+}
+
+function fieldsAfter(before: FieldList, step: Step): FieldList {
+  const request = writeFields(new Request(), before).flag(true).append(step.request);
+  return callCore(request, (core) => core.checkExpression(), readFields);
 }
 
 function descriptionOf(expression: unknown, name: string): Description {
@@ -326,7 +332,11 @@ function descriptionOf(expression: unknown, name: string): Description {
     : expected(name, "an Expression", expression);
 }
 
-function start(expressions: unknown, options: CalculateOptions): Resumable<Prensor[]> {
+function start(
+  expressions: unknown,
+  options: CalculateOptions,
+  canWait = false,
+): Resumable<Prensor[]> {
   checkOptions(options, ["checks", "feed"]);
   const descriptions = Array.from(checkArray(expressions, "expressions"), (each, i) =>
     descriptionOf(each, `expressions[${i}]`),
@@ -335,6 +345,7 @@ function start(expressions: unknown, options: CalculateOptions): Resumable<Prens
     new Map([...feeds].map(([key, fed]) => [descriptionOf(key, "each key of feed").source, fed]));
   const { feed } = options;
   return calculation(descriptions, {
+    canWait,
     checks: checkBoolean(options.checks ?? true, "checks"),
     feed: tagOf(feed) === "Map" ? bySource(feed as ReadonlyMap<unknown, unknown>) : feed,
   });

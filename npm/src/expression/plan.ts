@@ -19,6 +19,10 @@ export interface Description {
   steps: readonly Step[];
 }
 
+/** What is needed of the source, if `ofResult` is needed of the last step. */
+export const sourceNeeds = (steps: readonly Step[], ofResult: readonly Need[]): readonly Need[] =>
+  steps.reduceRight((later, step) => step.needs(later), ofResult);
+
 const holdsJsonText = (fields: FieldList): boolean =>
   fields.some(({ field, children }) => field.json === true || holdsJsonText(children));
 
@@ -37,8 +41,7 @@ export class Plan extends Handle {
     const needs = new Map<Source, readonly Need[]>();
     for (const { source, steps } of descriptions) {
       if (source.fields) continue;
-      const own = steps.reduceRight((later, step) => step.needs(later), EVERYTHING);
-      needs.set(source, [...(needs.get(source) ?? []), ...own]);
+      needs.set(source, [...(needs.get(source) ?? []), ...sourceNeeds(steps, EVERYTHING)]);
     }
     return Plan.#attempt(descriptions, checks, needs) ?? Plan.#attempt(descriptions, checks)!;
   }
@@ -78,7 +81,8 @@ export class Plan extends Handle {
   static #build(descriptions: readonly Description[], checks: boolean, read: Map<Source, Prensor>) {
     const request = new Request().flag(checks);
     request.list(descriptions, ({ source, steps }) => {
-      writeFields(request, source.fields ?? read.get(source)!.fields);
+      const fields = source.fieldsFor?.(sourceNeeds(steps, EVERYTHING)) ?? source.fields;
+      writeFields(request, fields ?? read.get(source)!.fields);
       writeCall(request, idOf(source), source.prensor?.native ?? source);
       request.list(steps, (step) => request.string(step.label).append(step.request));
     });

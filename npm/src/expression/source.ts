@@ -7,7 +7,7 @@ import { callCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 import type { Need } from "./needs.js";
 
-/** Where the records of an expression come from. With neither of the last two, they are fed. */
+/** Where the records of an expression come from. With no way to get them, they are fed. */
 export interface Source {
   /** For plans. */
   kind: string;
@@ -17,6 +17,10 @@ export interface Source {
   prensor?: Prensor;
   /** Reads what is needed, or else everything. The caller disposes of the result. */
   read?(needs?: readonly Need[]): Prensor;
+  /** The same, for a source that must be awaited. */
+  readAsync?(needs: readonly Need[]): Promise<Prensor>;
+  /** `fields`, and those of `needs` that exist only once they are named. */
+  fieldsFor?(needs: readonly Need[]): FieldList;
 }
 
 function fieldsOf(schema: Schema): FieldList {

@@ -1,16 +1,15 @@
 import { checkArray, checkChoice, checkFunction, checkOptions } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
-import { MAX_SIZE } from "../base/limits.js";
 import { describe } from "../base/objects.js";
 import { checkBytes } from "../base/bytes.js";
 import { encodeText } from "../base/text.js";
 import { checkPath, writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
 import { callCore, runCore } from "../runtime/call.js";
-import { heap } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
 import type { JsonReader as NativeReader, Prensor as NativePrensor } from "../wasm/single-node.js";
+import { feed } from "./feed.js";
 import { chunksOf, type ByteStream } from "./stream.js";
 
 export type { ByteStream };
@@ -107,21 +106,7 @@ export class JsonReader extends Handle {
   }
 
   #writeBytes(bytes: Uint8Array): void {
-    const native = this.#native;
-    for (let done = 0; done < bytes.length;) {
-      const rest = bytes.subarray(done);
-      const count = callCore(
-        undefined,
-        () => native.reserve(Math.min(rest.length, MAX_SIZE), rest.byteOffset % 8),
-        (reply) => {
-          const room = new Uint8Array(heap(), reply.word(), reply.word());
-          room.set(rest.subarray(0, room.length));
-          return room.length;
-        },
-      );
-      runCore(undefined, () => native.commit(count));
-      done += count;
-    }
+    feed(this.#native, bytes);
     this.bytes += bytes.length;
   }
 }

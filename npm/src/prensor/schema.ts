@@ -6,6 +6,7 @@ import type { Reply } from "../runtime/reply.js";
 import type { Request } from "../runtime/request.js";
 import { dtypeIndex, type DType } from "../tensor/dtype.js";
 import { stepToText } from "./path.js";
+import { timeFromText, timeToText, type Temporal, type TimeUnit } from "./time.js";
 
 /** With neither `dtype` nor `fields`, what the field holds is inferred. */
 export interface FieldSchema {
@@ -15,6 +16,11 @@ export interface FieldSchema {
   listDepth?: number;
   /** With dtype `"string"`: any value fits, and is kept as JSON text. */
   json?: boolean;
+  /** What integers count, in `unit`s: dates and timestamps from 1970, and times from midnight. */
+  temporal?: Temporal;
+  unit?: TimeUnit;
+  /** Of a timestamp that is an instant, and so counts in UTC. Without it, it is a local time. */
+  timeZone?: string;
 }
 
 /** Plain JSON that describes records. A bare dtype stands for `{ dtype }`. */
@@ -50,7 +56,11 @@ export function writeSchema(request: Request, schema: Schema): Request {
 
 /** Writes all but its fields, and returns its list depth. */
 function writeField(request: Request, field: FieldSchema): number {
-  checkOptions(field, ["dtype", "fields", "listDepth", "json"], "a field");
+  checkOptions(
+    field,
+    ["dtype", "fields", "listDepth", "json", "temporal", "unit", "timeZone"],
+    "a field",
+  );
   const { dtype, fields, listDepth = 0, json = false } = field;
   if (dtype !== undefined && fields !== undefined) invalid("a field has dtype or fields, not both");
   if (checkBoolean(json, "json") && dtype !== "string") invalid('json needs dtype "string"');
@@ -58,7 +68,8 @@ function writeField(request: Request, field: FieldSchema): number {
     .word(checkSize(listDepth, "listDepth"))
     .optional(dtype, () => request.word(dtypeIndex(dtype)))
     .flag(json)
-    .flag(fields !== undefined);
+    .flag(fields !== undefined)
+    .string(timeToText(field));
   return listDepth;
 }
 
@@ -75,12 +86,14 @@ export function readFields(reply: Reply): FieldList {
     const dtype = reply.optional(() => reply.dtype());
     const json = reply.flag();
     const hasFields = reply.flag();
+    const time = timeFromText(reply.string());
     const children = readFields(reply);
     const field: FieldSchema = {
       ...(dtype && { dtype }),
       ...(json && { json }),
       ...(hasFields && { fields: {} }),
       ...(listDepth > 0 && { listDepth }),
+      ...time,
     };
     return { name, field, children };
   });
@@ -96,7 +109,7 @@ export function writeFields(request: Request, fields: FieldList): Request {
 export function toSchema(fields: FieldList): Schema {
   const schema: Schema = {};
   for (const { name, field, children } of fields) {
-    const isBare = !field.json && !field.listDepth;
+    const isBare = !field.json && !field.listDepth && !field.temporal;
     const copy = field.fields ? { ...field, fields: toSchema(children) } : { ...field };
     setField(schema, name, field.dtype && isBare ? field.dtype : copy);
   }
@@ -109,7 +122,8 @@ export function* treeLines(fields: FieldList, indent = ""): Generator<string> {
     const isLast = i === fields.length - 1;
     const kind = field.json ? "JSON text" : (field.dtype ?? (field.fields ? "object" : "unknown"));
     const lists = "[]".repeat(field.listDepth ?? 0);
-    yield `${indent}${isLast ? "└─" : "├─"} ${stepToText(name)}: ${kind}${lists}`;
+    const time = field.temporal ? ` (${timeToText(field)})` : "";
+    yield `${indent}${isLast ? "└─" : "├─"} ${stepToText(name)}: ${kind}${lists}${time}`;
     yield* treeLines(children, indent + (isLast ? "   " : "│  "));
   }
 }

@@ -1,4 +1,3 @@
-import { Tensor } from "../tensor/tensor.js";
 import { callCore, runCore } from "./call.js";
 import { Request } from "./request.js";
 
@@ -13,7 +12,7 @@ export function checksumOf(bytes: Uint8Array): string {
     do {
       const part = bytes.subarray(at, (at += PART_BYTES));
       value = callCore(
-        new Request().tensor(new Tensor("uint8", [part.length], part)),
+        new Request().bytes(part),
         () => checksum.add(),
         (reply) => reply.uint64(),
       );

@@ -1,6 +1,6 @@
 import { bytesOf } from "../base/bytes.js";
 import { encodeText, packTexts } from "../base/text.js";
-import { DTYPES } from "../tensor/dtype.js";
+import { ARRAY_TYPES, DTYPES, type NumericDType } from "../tensor/dtype.js";
 import type { Tensor } from "../tensor/tensor.js";
 
 /** A tensor's elements in the core's form. */
@@ -34,7 +34,10 @@ export class Request {
   }
 
   string(text: string): this {
-    const bytes = encodeText(text);
+    return this.stringOf(encodeText(text));
+  }
+
+  stringOf(bytes: Uint8Array): this {
     this.word(bytes.length);
     const at = (i: number) => bytes[i] ?? 0;
     for (let i = 0; i < bytes.length; i += 4) {
@@ -50,6 +53,18 @@ export class Request {
       ...(Array.isArray(data) ? packTexts(data) : { bytes: bytesOf(data) }),
     });
     return this.sizes(shape);
+  }
+
+  /** A vector of a numeric dtype from its bytes, which need not be aligned. */
+  elements(dtype: NumericDType, bytes: Uint8Array): this {
+    const size = Math.floor(bytes.length / ARRAY_TYPES[dtype].BYTES_PER_ELEMENT);
+    const whole = bytes.subarray(0, size * ARRAY_TYPES[dtype].BYTES_PER_ELEMENT);
+    this.staged.push({ dtypeIndex: DTYPES.indexOf(dtype), size, bytes: whole });
+    return this.sizes([size]);
+  }
+
+  bytes(bytes: Uint8Array): this {
+    return this.elements("uint8", bytes);
   }
 
   tensors(tensors: readonly Tensor[]): this {

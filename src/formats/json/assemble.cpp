@@ -141,6 +141,7 @@ class Assembler {
     column.json_reason = declared != nullptr && declared->is_json
                              ? path_to_text(path_) + " is declared as JSON text"
                              : reason;
+    if (declared != nullptr) column.time_unit = declared->time_unit;
     return column;
   }
 

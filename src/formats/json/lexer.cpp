@@ -6,25 +6,12 @@
 
 #include "base/limits.h"
 
+#include "base/utf8.h"
+
 namespace tensornest::json {
 namespace {
 
 uint8_t byte_at(const char* p) { return static_cast<uint8_t>(*p); }
-
-// The length of the non-ASCII character at `p`, or 0 unless it is well formed by RFC 3629.
-size_t utf8_length(const char* p) {
-  const auto word = simd::load<uint32_t>(p);
-  if ((word & 0xc0e0) == 0x80c0) return (word & 0x1e) != 0 ? 2 : 0;
-  if ((word & 0xc0c0f0) == 0x8080e0) {
-    const uint32_t top = word & 0x200f;
-    return top != 0 && top != 0x200d ? 3 : 0;  // neither overlong nor a surrogate
-  }
-  if ((word & 0xc0c0c0f8) == 0x808080f0) {
-    const uint32_t plane = ((word & 7) << 2) | ((word >> 12) & 3);
-    return plane >= 1 && plane <= 16 ? 4 : 0;
-  }
-  return 0;
-}
 
 char* write_utf8(uint32_t code_point, char* out) {
   constexpr std::array<uint32_t, 4> kLeads = {0, 0xc0, 0xe0, 0xf0};

@@ -22,7 +22,7 @@ function columnsOf(eachRecord) {
   return columns;
 }
 
-function assertColumns(actual, bytes) {
+export function assertColumns(actual, bytes) {
   const expected = columnsOf((visit) => forEachRecord(bytes, visit));
   assert.deepEqual(Object.keys(actual).sort(), Object.keys(expected).sort());
   for (const [path, values] of Object.entries(expected)) {
@@ -36,7 +36,7 @@ function assertColumns(actual, bytes) {
   }
 }
 
-const assertRecords = (records, bytes) =>
+export const assertRecords = (records, bytes) =>
   assertColumns(
     columnsOf((visit) => records.forEach(visit)),
     bytes,
@@ -101,7 +101,7 @@ function arrowTable(records) {
   return builder.finish().toVector();
 }
 
-const size = (bytes) => `${Math.round(bytes.length / 1e6)} MB`;
+export const size = (bytes) => `${Math.round(bytes.length / 1e6)} MB`;
 
 export const jsonWorkloads = [
   {

@@ -32,7 +32,7 @@ class Strings {
 }
 
 /** Strings as bytes and ends, which spares the scanner from making JS strings. */
-class Texts {
+export class Texts {
   bytes = Buffer.alloc(1 << 16);
   length = 0;
   ends = new Numbers();
@@ -47,13 +47,22 @@ class Texts {
     return at + 1;
   }
 
+  takeUpTo(source, at, end) {
+    if (this.length + 1024 > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes, this.bytes]);
+    let { length } = this;
+    for (const { bytes } = this; at < end;) bytes[length++] = source[at++];
+    this.ends.push((this.length = length));
+    return end;
+  }
+
   toArray() {
     const ends = this.ends.toArray();
     return Array.from(ends, (end, i) => this.bytes.toString("utf8", ends[i - 1] ?? 0, end));
   }
 }
 
-const result = (columns) => ({
+export const result = (columns) => ({
   toArrays: () =>
     Object.fromEntries(Object.entries(columns).map(([path, column]) => [path, column.toArray()])),
 });
@@ -92,7 +101,7 @@ export function parseAndLoop(bytes) {
   return result(columns);
 }
 
-function visitColumns(Text) {
+export function visitColumns(Text) {
   const byPath = {};
   const add = (path, Column = Numbers) => (byPath[path] = new Column());
   return {
@@ -106,25 +115,32 @@ function visitColumns(Text) {
   };
 }
 
-export function parseVisitsAndLoop(bytes) {
+export const parseVisitsAndLoop = (bytes) =>
+  loopOverVisits(
+    (visit) => forEachRecord(bytes, visit),
+    (number) => number,
+  );
+
+/** `toNumber` takes what the decoder gives for an int64. */
+export function loopOverVisits(forEach, toNumber) {
   const to = visitColumns(Strings);
-  forEachRecord(bytes, (visit) => {
-    to.id.push(visit.id);
+  forEach((visit) => {
+    to.id.push(toNumber(visit.id));
     to.user.push(visit.user);
     to.country.push(visit.country);
     to.returning.push(visit.returning ? 1 : 0);
-    if (visit.referrer !== undefined) to.referrer.push(visit.referrer);
+    if (typeof visit.referrer === "string") to.referrer.push(visit.referrer);
     to.events.push(visit.events.length);
     for (const event of visit.events) {
-      to.time.push(event.time);
+      to.time.push(toNumber(event.time));
       to.kind.push(event.kind);
-      if (event.query !== undefined) to.query.push(event.query);
+      if (typeof event.query === "string") to.query.push(event.query);
       to.items.push(event.items.length);
       for (const item of event.items) {
-        to.sku.push(item.sku);
+        to.sku.push(toNumber(item.sku));
         to.price.push(item.price);
-        to.quantity.push(item.quantity);
-        if (item.discount !== undefined) to.discount.push(item.discount);
+        to.quantity.push(toNumber(item.quantity));
+        if (typeof item.discount === "number") to.discount.push(item.discount);
       }
     }
   });

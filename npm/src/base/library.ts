@@ -1,0 +1,30 @@
+// Optional libraries, which are loaded on first use.
+import { fail, TensorNestError } from "./error.js";
+
+/** `load` has literal `import()`s, which bundlers can see. `packages` is what npm installs. */
+export async function loadLibrary<T>(packages: string, load: () => Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    fail(
+      "FAILED_PRECONDITION",
+      `a library that it needs did not load; run \`npm install ${packages}\` (${messageOf(error)})`,
+    );
+  }
+}
+
+/** Whatever a library throws while it reads a file's bytes, it means that they are bad. */
+export function orCorrupt<T>(what: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TensorNestError) throw error;
+    fail("DATA_LOSS", `${what} is corrupt (${messageOf(error)})`);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  const { message, cause } = Object(error) as Partial<Error>;
+  const reasons = [message ?? String(error), (cause as Partial<Error> | undefined)?.message];
+  return reasons.filter(Boolean).join(": ");
+}

@@ -1,0 +1,99 @@
+// The subpath tensornest/csv.
+import { checkArray, checkChoice, checkOptions, checkSize, expected } from "./base/arguments.js";
+import { checkBytes, type BytesLike } from "./base/bytes.js";
+import { fail, inAsyncCall, invalid } from "./base/error.js";
+import { describe } from "./base/objects.js";
+import { loadPapa, Rows } from "./formats/csv/rows.js";
+import { CsvTable, headerOf } from "./formats/csv/table.js";
+import { refuseOtherFormat } from "./formats/detect.js";
+import type { ReadOptions } from "./formats/selection.js";
+import type { Prensor } from "./prensor/prensor.js";
+
+export interface CSVOptions extends ReadOptions {
+  /** By default, whichever of comma, semicolon, tab and bar splits the first rows evenly. */
+  delimiter?: string;
+  /** Without it, a column of numbers such as `1,5` is an error. */
+  decimal?: "." | ",";
+  /** How many lines come before the header. */
+  skipRows?: number;
+  /** A label that `TextDecoder` knows, such as `"windows-1252"` or `"utf-16"`. The default is UTF-8. */
+  encoding?: string;
+  /** The columns' names, for a file with no header. */
+  names?: readonly string[];
+  /** Cells that mean no value, as empty ones do. */
+  nullValues?: readonly string[];
+}
+
+/** Reads CSV or TSV. A column is bools or numbers if all its cells are, and otherwise text. */
+export function readCSV(
+  input: string | BytesLike | Blob,
+  options: CSVOptions = {},
+): Promise<Prensor> {
+  return inAsyncCall("readCSV", async () => {
+    checkCSVOptions(options);
+    const { names, skipRows = 0, delimiter, encoding = "utf-8" } = options;
+    const rows = new Rows(await loadPapa(), await textOf(input, encoding), skipRows, delimiter);
+    let table = names && new CsvTable({ names: [...names] }, options);
+    try {
+      rows.forEach((cells, rowNumber) => {
+        if (table) table.add(cells, rowNumber);
+        else table = new CsvTable(headerOf(cells, rowNumber), options);
+      });
+      table ??= new CsvTable({ names: [] }, options);
+      return table.finish(rows.endsLine);
+    } finally {
+      table?.dispose();
+    }
+  });
+}
+
+function checkCSVOptions(options: CSVOptions): void {
+  checkOptions(options, [
+    "delimiter",
+    "decimal",
+    "skipRows",
+    "encoding",
+    "names",
+    "nullValues",
+    "paths",
+    "schema",
+  ]);
+  const { delimiter = ",", decimal = ".", skipRows = 0 } = options;
+  if (typeof delimiter !== "string" || !/^[^"\r\n\ufeff]+$/.test(delimiter)) {
+    expected("delimiter", "text without quotes or line breaks", delimiter);
+  }
+  checkChoice(decimal, [".", ","], "decimal");
+  checkSize(skipRows, "skipRows");
+  for (const name of ["names", "nullValues"] as const) {
+    for (const item of checkArray(options[name] ?? [], name)) {
+      if (typeof item !== "string") expected(`each of ${name}`, "a string", item);
+    }
+  }
+}
+
+async function textOf(input: unknown, encoding: string): Promise<string> {
+  if (typeof input === "string") {
+    if (/^[^,;\t\n]{1,1000}\.[ct]sv$/i.test(input))
+      invalid(`${describe(input)} is the name of a file; give its bytes`);
+    return input.replace(/^\ufeff/, "");
+  }
+  const whole = "arrayBuffer" in Object(input) ? await (input as Blob).arrayBuffer() : input;
+  const bytes = checkBytes(whole, "the input", "a string, bytes or a Blob");
+  refuseOtherFormat(bytes, "CSV", "text");
+  let text: string;
+  try {
+    // As a stream, since Node 20 otherwise reads windows-1252 as Latin-1.
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+  } catch (error) {
+    if (error instanceof RangeError) expected("encoding", 'a label such as "utf-8"', encoding);
+    // The longest string that V8 has.
+    if (bytes.length >= 2 ** 29 - 24)
+      fail("RESOURCE_EXHAUSTED", "the text is past the limit of 512 MB; split the file");
+    text = "\0";
+  }
+  if (!text.includes("\0")) return text;
+  invalid(
+    `the input is not ${encoding} text; give its encoding, such as "windows-1252" or "utf-16", which Excel writes`,
+  );
+}

@@ -1,0 +1,68 @@
+/** A FlatBuffers table. Reading outside its buffer throws a RangeError. */
+export class FlatTable {
+  private constructor(
+    private readonly view: DataView,
+    private readonly at: number,
+  ) {}
+
+  static root(bytes: Uint8Array): FlatTable {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    return new FlatTable(view, view.getUint32(0, true));
+  }
+
+  byte(field: number): number {
+    const at = this.#place(field);
+    return at === undefined ? 0 : this.view.getUint8(at);
+  }
+
+  long(field: number): number {
+    const at = this.#place(field);
+    return at === undefined ? 0 : Number(this.view.getBigInt64(at, true));
+  }
+
+  table(field: number): FlatTable | undefined {
+    const at = this.#place(field);
+    return at === undefined ? undefined : new FlatTable(this.view, this.#follow(at));
+  }
+
+  /** Where each item of a vector is. */
+  items(field: number, itemBytes: number): number[] {
+    const place = this.#place(field);
+    if (place === undefined) return [];
+    const first = this.#follow(place) + 4;
+    const length = this.view.getUint32(first - 4, true);
+    if (length * itemBytes > this.view.byteLength - first)
+      throw new RangeError("a list runs past its end");
+    return Array.from({ length }, (_, i) => first + i * itemBytes);
+  }
+
+  tables(field: number): FlatTable[] {
+    return this.items(field, 4).map((at) => new FlatTable(this.view, this.#follow(at)));
+  }
+
+  /** A vector of structs of `words` 64-bit counts each. */
+  counts(field: number, words: number): number[][] {
+    return this.items(field, 8 * words).map((at) =>
+      Array.from({ length: words }, (_, i) => Number(this.view.getBigUint64(at + 8 * i, true))),
+    );
+  }
+
+  /** Makes a vector of the underlying bytes empty. */
+  clear(field: number): void {
+    const place = this.#place(field);
+    if (place !== undefined) this.view.setUint32(this.#follow(place), 0);
+  }
+
+  #follow(at: number): number {
+    return at + this.view.getUint32(at, true);
+  }
+
+  #place(field: number): number | undefined {
+    const vtable = this.at - this.view.getInt32(this.at, true);
+    const slot = 4 + 2 * field;
+    const offset =
+      slot < this.view.getInt16(vtable, true) ? this.view.getInt16(vtable + slot, true) : 0;
+    if (offset < 0) throw new RangeError("a field lies before its table");
+    return offset === 0 ? undefined : this.at + offset;
+  }
+}

@@ -1,0 +1,227 @@
+// Hands the buffers of each batch to the core.
+import { fail, inPlace } from "../../base/error.js";
+import { loadLibrary, orCorrupt } from "../../base/library.js";
+import { MAX_SIZE } from "../../base/limits.js";
+import type { Prensor } from "../../prensor/prensor.js";
+import { callCore, runCore } from "../../runtime/call.js";
+import { Request } from "../../runtime/request.js";
+import { writeDecimal } from "../decimal.js";
+import { withParts, type Parts } from "../parts.js";
+import { select, Selection, withDeclared, type ReadOptions } from "../selection.js";
+import { contentsOf, type Batch } from "./messages.js";
+import { fieldOf, formOf, LAYOUTS, loadFlechette, type ArrowField, type Form } from "./types.js";
+
+type Zstd = (bytes: Uint8Array) => Uint8Array;
+
+/** One array of a batch, with its buffers as they are stored. */
+interface Located {
+  form: Form;
+  length: number;
+  validity: Uint8Array | undefined;
+  buffers: Uint8Array[];
+  children: Located[];
+}
+
+const checkCount = (count: number, what: string) =>
+  count >= 0 && count <= MAX_SIZE ? count : fail("DATA_LOSS", `it claims ${count} ${what}`);
+
+/** A batch lists its arrays and their buffers depth first. */
+function locate(batch: Batch, forms: readonly Form[]): Located[] {
+  const [nodes, buffers, variadicCounts] = [
+    batch.nodes.values(),
+    batch.buffers.values(),
+    batch.variadicCounts.values(),
+  ];
+  const next = <T>(items: Iterator<T, undefined>) =>
+    items.next().value ?? fail("DATA_LOSS", "it has fewer arrays than the schema");
+  function arrayOf(form: Form): Located {
+    const [length, nullCount] = next(nodes);
+    const validity = form.hasValidity ? next(buffers) : undefined;
+    const own = form.buffers.map(() => next(buffers));
+    for (let left = form.layout === "views" ? next(variadicCounts) : 0; left > 0; left--)
+      own.push(next(buffers));
+    return {
+      form,
+      length: checkCount(length!, "values"),
+      validity: nullCount ? validity : undefined,
+      buffers: own,
+      children: form.children.map(arrayOf),
+    };
+  }
+  return forms.map(arrayOf);
+}
+
+/** The values of one dictionary as the stream stands, decoded when a batch first needs them. */
+interface Dictionary {
+  batches: Batch[];
+  /** For each field that uses it, since each may want other parts of it. */
+  decoded: Map<Form, Prensor>;
+}
+
+class BatchReader {
+  readonly #dictionaries = new Map<number, Dictionary>();
+
+  constructor(private readonly zstd: Zstd | undefined) {}
+
+  addDictionary(batch: Batch): void {
+    const { id, isDelta } = batch.dictionary!;
+    const before = this.#dictionaries.get(id);
+    for (const values of before?.decoded.values() ?? []) values.dispose();
+    this.#dictionaries.set(id, {
+      batches: [...((isDelta && before?.batches) || []), batch],
+      decoded: new Map(),
+    });
+  }
+
+  /** Adds the records of the wanted `fields`, which are among the batch's `forms`. */
+  read(
+    parts: Parts,
+    batch: Batch,
+    forms: readonly Form[],
+    fields: readonly ArrowField[],
+    wantedOf: (field: ArrowField) => Selection,
+  ): void {
+    inPlace(`the batch at byte ${batch.offset}`, () => {
+      const request = new Request();
+      this.#writeFields(request, batch, locate(batch, forms), fields, wantedOf);
+      parts.add(
+        runCore(request, (core) => core.importArrowBatch(checkCount(batch.length, "rows"))),
+      );
+    });
+  }
+
+  dispose(): void {
+    for (const { decoded } of this.#dictionaries.values())
+      for (const values of decoded.values()) values.dispose();
+  }
+
+  #writeFields(
+    request: Request,
+    batch: Batch,
+    arrays: Located[],
+    fields: readonly ArrowField[],
+    wantedOf: (field: ArrowField) => Selection,
+  ): void {
+    const byForm = new Map(arrays.map((array) => [array.form, array]));
+    request.list(fields, (field) =>
+      this.#writeArray(request, batch, byForm.get(field.form)!, field, wantedOf(field)),
+    );
+  }
+
+  #writeArray(
+    request: Request,
+    batch: Batch,
+    array: Located,
+    field: ArrowField,
+    wanted: Selection,
+  ): void {
+    const { form, children } = array;
+    // The ends of runs are an array of their own, but the core takes them as a buffer.
+    const holder = form.layout === "runs" ? children[0]! : array;
+    request
+      .string(field.name)
+      .word(LAYOUTS.indexOf(form.layout))
+      .word(array.length)
+      .word(checkCount(form.width ?? 0, "elements in each value"))
+      .optional(array.validity, (bits) => request.bytes(this.#decompressed(bits, batch)))
+      .list(holder.buffers, (bytes, i) =>
+        request.elements(holder.form.buffers[i] ?? "uint8", this.#decompressed(bytes, batch)),
+      )
+      .optional(form.decimal, (decimal) => writeDecimal(request, decimal, false, wanted.declared))
+      .optional(form.dictionary, () =>
+        request.word(this.#valuesOf(form, field, wanted).native.address()),
+      );
+    if (form.layout === "struct")
+      this.#writeFields(request, batch, children, field.children, ({ name }) =>
+        wanted.child(name)!,
+      );
+    else
+      request.list(children.slice(-1), (child) =>
+        this.#writeArray(request, batch, child, field, wanted),
+      );
+  }
+
+  #valuesOf(form: Form, field: ArrowField, wanted: Selection): Prensor {
+    const { id, values } = form.dictionary!;
+    // A column of nulls may come before its dictionary does.
+    const dictionary = this.#dictionaries.get(id) ?? {
+      batches: [],
+      decoded: new Map<Form, Prensor>(),
+    };
+    this.#dictionaries.set(id, dictionary);
+    if (!dictionary.decoded.has(form)) {
+      const batches = dictionary.batches.length > 0 ? dictionary.batches : [emptyBatch(values)];
+      const joined = withParts((parts) => {
+        for (const batch of batches)
+          this.read(parts, batch, [values], [{ ...field, form: values }], () => wanted);
+        return parts.join([]);
+      });
+      dictionary.decoded.set(form, joined);
+    }
+    return dictionary.decoded.get(form)!;
+  }
+
+  #decompressed(bytes: Uint8Array, { codec }: Batch): Uint8Array {
+    if (!codec || bytes.length === 0) return bytes;
+    const size = orCorrupt("a buffer", () =>
+      Number(new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getBigInt64(0, true)),
+    );
+    const data = bytes.subarray(8);
+    if (size === -1) return data;
+    checkCount(size, "bytes in a buffer");
+    if (codec === "LZ4") {
+      return callCore(
+        new Request().bytes(data),
+        (core) => core.decompressLz4(size),
+        (reply) => reply.tensor<"uint8">().data,
+      );
+    }
+    const whole = orCorrupt("a buffer's ZSTD data", () => this.zstd!(data));
+    return whole.length === size
+      ? whole
+      : fail("DATA_LOSS", `a buffer gives ${whole.length} bytes, but claims ${size}`);
+  }
+}
+
+function emptyBatch(form: Form): Batch {
+  const count = (each: Form): number => each.children.reduce((sum, child) => sum + count(child), 1);
+  const many = <T>(item: T, times: number) =>
+    Array.from({ length: times * count(form) }, () => item);
+  return {
+    offset: 0,
+    length: 0,
+    nodes: many([0, 0], 1),
+    buffers: many(new Uint8Array(), 3),
+    variadicCounts: many(0, 1),
+    codec: undefined,
+  };
+}
+
+export async function readIpc(bytes: Uint8Array, options: ReadOptions): Promise<Prensor> {
+  const library = await loadFlechette();
+  const { schema, batches } = contentsOf(bytes);
+  const zstd = batches.some(({ codec }) => codec === "ZSTD")
+    ? (await loadLibrary("hyparquet-compressors", () => import("hyparquet-compressors")))
+        .decompressZstd
+    : undefined;
+  const stored = orCorrupt("the schema", () => {
+    const { fields, version = 0 } = library.tableFromIPC(new Uint8Array(schema)).schema;
+    return fields.map(({ name, type }) => fieldOf(name ?? "", formOf(library, type, version)));
+  });
+  const forms = stored.map(({ form }) => form);
+  const selection = Selection.forOptions(options, stored);
+  const warnings: string[] = [];
+  const fields = select(stored, selection, warnings);
+  const reader = new BatchReader(zstd);
+  try {
+    return withParts((parts) => {
+      for (const batch of batches) {
+        if (batch.dictionary) reader.addDictionary(batch);
+        else reader.read(parts, batch, forms, fields, ({ name }) => selection.child(name)!);
+      }
+      return parts.join(withDeclared(fields, selection), warnings);
+    });
+  } finally {
+    reader.dispose();
+  }
+}

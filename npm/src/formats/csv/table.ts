@@ -1,0 +1,152 @@
+// From rows of cells to the core's table.
+import { fail, invalid } from "../../base/error.js";
+import { MAX_FIELDS } from "../../base/limits.js";
+import { describe } from "../../base/objects.js";
+import type { Prensor } from "../../prensor/prensor.js";
+import { callCore, runCore } from "../../runtime/call.js";
+import { Handle } from "../../runtime/handle.js";
+import { Request } from "../../runtime/request.js";
+import { dtypeIndex } from "../../tensor/dtype.js";
+import { Tensor } from "../../tensor/tensor.js";
+import type { CsvTable as NativeTable } from "../../wasm/single-node.js";
+import { conformed } from "../parts.js";
+import { Selection, withDeclared, type ReadOptions } from "../selection.js";
+import { isBlank } from "./rows.js";
+
+const CELLS_PER_CALL = 1 << 15;
+
+export interface Header {
+  /** Empty for a column that has none, which must then have no values. */
+  names: string[];
+  /** Unless the names were an option. */
+  rowNumber?: number;
+  /** Whether it was typed as "a, b", so that a space after a delimiter is not data. */
+  isSpaced?: boolean;
+}
+
+export function headerOf(cells: string[], rowNumber: number): Header {
+  const names = cells.map((cell) => cell.trim());
+  // pandas and R give their row labels no name.
+  if (names[0] === "" && names.filter(Boolean).length > 1) names[0] = "index";
+  if (names.indexOf("index", 1) > 0 && cells[0]!.trim() === "") names[0] = "(index)";
+  return {
+    names,
+    rowNumber,
+    isSpaced: cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(" ")),
+  };
+}
+
+export class CsvTable extends Handle {
+  readonly #header: Header;
+  readonly #selection: Selection;
+  /** The positions of the wanted columns. */
+  readonly #wanted: number[];
+  readonly #unnamed: number[];
+  readonly #nullValues: ReadonlySet<string>;
+  #cells: string[] = [];
+  #rowNumbers: number[] = [];
+  #short: { count: number; firstRow: number; isLast: boolean } | undefined;
+
+  constructor(
+    header: Header,
+    options: ReadOptions & { decimal?: string; nullValues?: readonly string[] },
+  ) {
+    const named = header.names.filter(Boolean);
+    checkNames(named, header.rowNumber);
+    const selection = Selection.forOptions(
+      options,
+      named.map((name) => ({ name })),
+    );
+    selection.checkNames(named);
+    const wanted = [...header.names.keys()].filter(
+      (i) => header.names[i] && selection.child(header.names[i]),
+    );
+    const request = new Request();
+    request.list(wanted, (i) => {
+      const column = selection.child(header.names[i]!)!;
+      column.checkNames([]);
+      request
+        .string(header.names[i]!)
+        .optional(column.declared?.dtype, (dtype) => request.word(dtypeIndex(dtype)));
+    });
+    request.optional(options.decimal, (mark) => request.word(mark.charCodeAt(0)));
+    super(runCore(request, (core) => core.openCsvTable()));
+    this.#header = header;
+    this.#selection = selection;
+    this.#wanted = wanted;
+    this.#unnamed = [...header.names.keys()].filter((i) => !header.names[i]);
+    this.#nullValues = new Set(options.nullValues);
+  }
+
+  get #native(): NativeTable {
+    return this.nativeOrFail("table") as NativeTable;
+  }
+
+  add(row: string[], rowNumber: number): void {
+    const { names, isSpaced } = this.#header;
+    if (row.length > names.length || this.#unnamed.length > 0) this.#checkUnnamed(row, rowNumber);
+    const isShort = row.length < names.length && names.slice(row.length).some(Boolean);
+    if (isShort) (this.#short ??= { count: 0, firstRow: rowNumber, isLast: true }).count++;
+    if (this.#short) this.#short.isLast = isShort;
+    for (const i of this.#wanted) {
+      let cell = row[i] ?? "";
+      if (isSpaced && i > 0) cell = cell.trimStart();
+      this.#cells.push(this.#nullValues.size > 0 && this.#nullValues.has(cell.trim()) ? "" : cell);
+    }
+    this.#rowNumbers.push(rowNumber);
+    if (this.#cells.length >= CELLS_PER_CALL) this.#flush();
+  }
+
+  finish(endsLine: boolean): Prensor {
+    const short = this.#short;
+    if (short?.count === 1 && short.isLast && !endsLine) {
+      fail("DATA_LOSS", `row ${short.firstRow} is cut short: the input ends before its last cell`);
+    }
+    this.#flush();
+    const { native, warnings } = callCore(
+      undefined,
+      () => this.#native.finish(),
+      (reply, native) => ({ native, warnings: reply.list(() => reply.string()) }),
+    );
+    if (short) {
+      const others = short.count > 1 ? `, as ${short.count - 1} more do` : "";
+      warnings.push(
+        `row ${short.firstRow} has fewer cells than there are columns${others}; the last columns are absent there`,
+      );
+    }
+    return conformed(native, withDeclared([], this.#selection), warnings);
+  }
+
+  #checkUnnamed(row: string[], rowNumber: number): void {
+    const { names, rowNumber: headerRow } = this.#header;
+    const at = row.findIndex((cell, i) => !names[i] && !isBlank([cell]));
+    if (at < 0) return;
+    const place = `row ${rowNumber} has ${describe(row[at])} in column ${at + 1}`;
+    if (headerRow === undefined) invalid(`${place}, which names has no name for`);
+    invalid(
+      `${place}, which the header in row ${headerRow} does not name. If a title comes before the header, ` +
+        `give skipRows; if the cells are split in the wrong places, give delimiter, or quote them`,
+    );
+  }
+
+  #flush(): void {
+    const request = new Request()
+      .tensor(new Tensor("string", [this.#cells.length], this.#cells))
+      .tensor(new Tensor("uint32", [this.#rowNumbers.length], Uint32Array.from(this.#rowNumbers)));
+    runCore(request, () => this.#native.addRows());
+    this.#cells = [];
+    this.#rowNumbers = [];
+  }
+}
+
+function checkNames(names: string[], rowNumber: number | undefined): void {
+  if (names.length > MAX_FIELDS)
+    fail("RESOURCE_EXHAUSTED", `there are more than the limit of ${MAX_FIELDS} columns`);
+  const seen = new Set<string>();
+  const twice = names.find((name) => seen.size === seen.add(name).size);
+  if (twice === undefined) return;
+  if (rowNumber === undefined) invalid(`names has ${describe(twice)} twice`);
+  invalid(
+    `the header in row ${rowNumber} has ${describe(twice)} twice; give your own names, and skipRows: ${rowNumber}`,
+  );
+}

@@ -1,0 +1,158 @@
+// Feeds the core's reader of framed records: TFRecord files, and length-delimited messages.
+import { checkBytes, type Bytes, type BytesLike } from "../base/bytes.js";
+import { fail, invalid } from "../base/error.js";
+import { messageOf } from "../base/library.js";
+import { describe, tagOf } from "../base/objects.js";
+import type { Prensor } from "../prensor/prensor.js";
+import type { FieldList } from "../prensor/schema.js";
+import { runCore } from "../runtime/call.js";
+import { Handle } from "../runtime/handle.js";
+import type { RecordReader as NativeReader } from "../wasm/single-node.js";
+import { formatOf, HEAD_BYTES } from "./detect.js";
+import { feed } from "./feed.js";
+import { conformed } from "./parts.js";
+import { chunksOf } from "./stream.js";
+
+/** The bytes of a file, whole or as they arrive. */
+export type BinaryInput = BytesLike | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** @internal */
+export class RecordReader extends Handle {
+  constructor(native: NativeReader) {
+    super(native);
+  }
+
+  get #native(): NativeReader {
+    return this.nativeOrFail("reader") as NativeReader;
+  }
+
+  write(bytes: Uint8Array): void {
+    feed(this.#native, bytes);
+  }
+
+  finish(fields: FieldList): Prensor {
+    return conformed(
+      runCore(undefined, () => this.#native.finish()),
+      fields,
+    );
+  }
+}
+
+/** @internal Gives the reader for input that starts with `head`, once decompressed. */
+export type OpenReader = (head: Uint8Array) => RecordReader;
+
+export function isWholeBytes(input: unknown): input is BytesLike {
+  return ArrayBuffer.isView(input) || tagOf(input).endsWith("ArrayBuffer");
+}
+
+/** TensorFlow writes both. Length-delimited messages may start as zlib does, so they have no such form. */
+export function compressionOf(head: Uint8Array, mayBeZlib: boolean): CompressionFormat | undefined {
+  const format = formatOf(head);
+  if (format === "gzip") return format;
+  const isZlib = head[0] === 0x78 && (0x7800 + (head[1] ?? 0)) % 31 === 0;
+  return mayBeZlib && !format && isZlib ? "deflate" : undefined;
+}
+
+/** @internal */
+export function readChunks(
+  chunks: Iterable<Uint8Array>,
+  reader: RecordReader,
+  fields: FieldList,
+): Prensor {
+  try {
+    for (const chunk of chunks) reader.write(chunk);
+    return reader.finish(fields);
+  } finally {
+    reader.dispose();
+  }
+}
+
+/** @internal */
+export async function readFramed(
+  input: unknown,
+  open: OpenReader,
+  fields: FieldList,
+  mayBeZlib: boolean,
+): Promise<Prensor> {
+  if (typeof input === "string")
+    invalid(`${describe(input)} is text; give a file's bytes, or a stream of them`);
+  const stored = withHead(
+    chunksOf(isWholeBytes(input) ? [checkBytes(input, "input")] : (input as never)),
+  );
+  let chunks = stored;
+  let reader: RecordReader | undefined;
+  try {
+    let head = (await chunks.next()).value as Uint8Array;
+    const compression = compressionOf(head, mayBeZlib);
+    if (compression) {
+      chunks = withHead(decompressed(head, stored, compression));
+      head = (await chunks.next()).value as Uint8Array;
+    }
+    reader = open(head);
+    reader.write(head);
+    for await (const chunk of chunks) reader.write(chunk);
+    return reader.finish(fields);
+  } finally {
+    reader?.dispose();
+    for (const source of [chunks, stored]) source.return().catch(() => undefined);
+  }
+}
+
+/** The first chunk is always there, and has at least `HEAD_BYTES` unless it is all. */
+async function* withHead(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array, void> {
+  let head: Uint8Array | undefined = new Uint8Array();
+  for await (const chunk of chunks) {
+    const bytes = checkBytes(chunk, "each chunk");
+    if (!head) {
+      yield bytes;
+    } else if (head.length + bytes.length < HEAD_BYTES) {
+      head = Uint8Array.of(...head, ...bytes);
+    } else {
+      const taken = head.length === 0 ? bytes.length : HEAD_BYTES - head.length;
+      yield head.length === 0 ? bytes : Uint8Array.of(...head, ...bytes.subarray(0, taken));
+      head = undefined;
+      if (taken < bytes.length) yield bytes.subarray(taken);
+    }
+  }
+  if (head) yield head;
+}
+
+async function* decompressed(
+  head: Uint8Array,
+  rest: AsyncIterator<Uint8Array, void>,
+  format: CompressionFormat,
+) {
+  // Browsers expand all of a piece before they pass any on, and it may grow a thousandfold.
+  const pieceBytes = 1 << 16;
+  let pending = head;
+  let sourceFailure: { error: unknown } | undefined;
+  const pieces = new ReadableStream<Bytes>({
+    async pull(controller) {
+      try {
+        while (pending.length === 0) {
+          const next = await rest.next();
+          if (next.done) return controller.close();
+          pending = next.value;
+        }
+      } catch (error) {
+        sourceFailure = { error };
+        throw error;
+      }
+      controller.enqueue(new Uint8Array(pending.subarray(0, pieceBytes)));
+      pending = pending.subarray(pieceBytes);
+    },
+  });
+  let count = 0;
+  try {
+    for await (const chunk of chunksOf(pieces.pipeThrough(new DecompressionStream(format)))) {
+      count += (chunk as Uint8Array).length;
+      yield chunk;
+    }
+  } catch (error) {
+    if (sourceFailure) throw sourceFailure.error;
+    fail(
+      "DATA_LOSS",
+      `the compressed data is corrupt or cut short after byte ${count} of its contents (${messageOf(error)})`,
+    );
+  }
+}

@@ -1,0 +1,54 @@
+import { checkBoolean, checkOptions } from "../../base/arguments.js";
+import type { BytesLike } from "../../base/bytes.js";
+import { EVERYTHING, type Need } from "../../expression/needs.js";
+import type { FieldList, Schema } from "../../prensor/schema.js";
+import { Request } from "../../runtime/request.js";
+import { checkSchema, needsOf, Selection, withDeclared, type ReadOptions } from "../selection.js";
+import { findMessageType, type MessageType } from "./descriptors.js";
+import type { Decoding } from "./messages.js";
+import { planFields, writePlan } from "./plan.js";
+
+/** Checked options. */
+export class ProtoDecoder {
+  private constructor(
+    private readonly type: MessageType,
+    /** From `paths`. */
+    readonly needs: readonly Need[],
+    private readonly schema: Schema,
+    private readonly fillsDefaults: boolean,
+  ) {}
+
+  static async load(
+    options: ReadOptions & { descriptorSet: BytesLike; message: string; defaults?: boolean },
+  ): Promise<ProtoDecoder> {
+    checkOptions(options, ["descriptorSet", "message", "paths", "schema", "defaults"]);
+    const schema = checkSchema(options.schema);
+    const needs = needsOf(options.paths, (name) => Object.hasOwn(schema, name));
+    const fillsDefaults = checkBoolean(options.defaults ?? false, "defaults");
+    return new ProtoDecoder(
+      await findMessageType(options.descriptorSet, options.message),
+      needs,
+      schema,
+      fillsDefaults,
+    );
+  }
+
+  decoding(needs = this.needs): Decoding {
+    const selection = Selection.of(needs, this.schema);
+    const stored = planFields(this.type, selection);
+    return {
+      plan: writePlan(new Request(), this.type.root, stored, this.fillsDefaults),
+      fields: withDeclared(stored, selection),
+    };
+  }
+
+  /** All fields short of recursion, and those of `needs`. Throws if these take in a recursion whole. */
+  fieldsFor(needs: readonly Need[]): FieldList {
+    planFields(this.type, Selection.of(needs, this.schema), { ignoresUnknown: true });
+    const selection = Selection.of([...EVERYTHING, ...needs], this.schema);
+    return withDeclared(
+      planFields(this.type, selection, { ignoresUnknown: true, cutsRecursion: true }),
+      selection,
+    );
+  }
+}

@@ -1,0 +1,49 @@
+// The subpath tensornest/parquet.
+import { checkOptions } from "./base/arguments.js";
+import { inAsyncCall } from "./base/error.js";
+import { Expression } from "./expression/expression.js";
+import { EVERYTHING, type Need } from "./expression/needs.js";
+import { openSource, type FileSource, type Sliceable } from "./files/source.js";
+import { ParquetFile } from "./formats/parquet/file.js";
+import { ParquetReader } from "./formats/parquet/read.js";
+import { checkSchema, Selection, type ReadOptions } from "./formats/selection.js";
+import type { Prensor } from "./prensor/prensor.js";
+
+export type { FileSource, ReadOptions, Sliceable };
+
+/** Reads the footer, and then only the bytes of the wanted leaves. */
+export function readParquet(source: FileSource, options: ReadOptions = {}): Promise<Prensor> {
+  return inAsyncCall("readParquet", async () => {
+    checkOptions(options, ["paths", "schema"]);
+    const file = await ParquetFile.open(await openSource(source));
+    return new ParquetReader(file, Selection.forOptions(options, file.fields)).read();
+  });
+}
+
+/**
+ * Reads only the leaves in use, each time that it is calculated. It borrows `source`, and needs
+ * `calculateAsync` unless that is bytes.
+ */
+export function scanParquet(
+  source: FileSource,
+  options: Omit<ReadOptions, "paths"> = {},
+): Promise<Expression> {
+  return inAsyncCall("scanParquet", async () => {
+    checkOptions(options, ["schema"]);
+    const schema = checkSchema(options.schema);
+    const file = await ParquetFile.open(await openSource(source));
+    const { fields, warnings } = new ParquetReader(file, Selection.of(EVERYTHING, schema));
+    const readerOf = (needs = EVERYTHING) => {
+      const reader = new ParquetReader(file, Selection.of(needs, schema));
+      reader.warnings.splice(0, Infinity, ...warnings);
+      return reader;
+    };
+    return Expression.over({
+      kind: "Parquet",
+      fields,
+      ...(file.source.readNow
+        ? { read: (needs?: readonly Need[]) => readerOf(needs).readNow() }
+        : { readAsync: (needs) => readerOf(needs).read() }),
+    });
+  });
+}

@@ -1,0 +1,96 @@
+// The subpath tensornest/tfrecord.
+import { checkArray, checkBoolean, checkChoice, checkOptions, expected } from "./base/arguments.js";
+import { checkBytes, type Bytes, type BytesLike } from "./base/bytes.js";
+import { inAsyncCall } from "./base/error.js";
+import { refuseOtherFormat } from "./formats/detect.js";
+import { ExamplePlan, type ExampleOptions } from "./formats/examples.js";
+import { readFramed, RecordReader, type BinaryInput } from "./formats/framed.js";
+import { Prensor } from "./prensor/prensor.js";
+import type { FieldList } from "./prensor/schema.js";
+import { callCore, runCore } from "./runtime/call.js";
+import type { Core } from "./runtime/core.js";
+import { Request } from "./runtime/request.js";
+import { Tensor } from "./tensor/tensor.js";
+
+export type { BinaryInput, ExampleOptions };
+
+export interface WriteOptions {
+  compression?: "none" | "gzip";
+}
+
+/**
+ * Reads a TFRecord file of tf.Example or tf.SequenceExample, plain or compressed. Each feature is a
+ * list of int64, float32 or bytes, and each feature list a list of such lists.
+ */
+export function readExamples(input: BinaryInput, options: ExampleOptions = {}): Promise<Prensor> {
+  return inAsyncCall("readExamples", async () => {
+    checkOptions(options, ["paths", "schema", "sequence"]);
+    const plan = new ExamplePlan(options);
+    return plan.checked(await read(input, () => plan.openReader(), plan.fields));
+  });
+}
+
+/** The bytes of each record, whatever they hold. */
+export function readRecords(input: BinaryInput): Promise<Uint8Array[]> {
+  return inAsyncCall("readRecords", async () => {
+    const open = () => new RecordReader(runCore(undefined, (core) => core.openBytesReader()));
+    const records = await read(input, open, [
+      { name: "record", field: { dtype: "bytes" }, children: [] },
+    ]);
+    try {
+      return records.node("record").values!.data as Uint8Array[];
+    } finally {
+      records.dispose();
+    }
+  });
+}
+
+export function writeRecords(
+  records: readonly BytesLike[],
+  options: WriteOptions = {},
+): Promise<Bytes> {
+  return inAsyncCall("writeRecords", async () => {
+    checkOptions(options, ["compression"]);
+    const all = Array.from(checkArray(records, "records"), (record, i) =>
+      checkBytes(record, `records[${i}]`),
+    );
+    const request = new Request().tensor(new Tensor("bytes", [all.length], all));
+    return write(request, (core) => core.writeRecords(), options);
+  });
+}
+
+/**
+ * Writes flat records as tf.Example. Integers and bools become int64, floats are rounded to float32,
+ * and text becomes bytes. With `sequence`, lists of lists are the feature lists of a tf.SequenceExample.
+ */
+export function writeExamples(
+  records: Prensor,
+  options: WriteOptions & { sequence?: boolean } = {},
+): Promise<Bytes> {
+  return inAsyncCall("writeExamples", async () => {
+    checkOptions(options, ["compression", "sequence"]);
+    if (!(records instanceof Prensor)) expected("records", "a Prensor", records);
+    const isSequence = checkBoolean(options.sequence ?? false, "sequence");
+    return write(undefined, (core) => core.writeExamples(records.native, isSequence), options);
+  });
+}
+
+function read(input: unknown, open: () => RecordReader, fields: FieldList): Promise<Prensor> {
+  const openFor = (head: Uint8Array) => {
+    refuseOtherFormat(head, "a TFRecord file", "tfrecord");
+    return open();
+  };
+  return readFramed(input, openFor, fields, true);
+}
+
+async function write(
+  request: Request | undefined,
+  invoke: (core: Core) => void,
+  { compression = "none" }: WriteOptions,
+): Promise<Bytes> {
+  checkChoice(compression, ["none", "gzip"], "compression");
+  const file = callCore(request, invoke, (reply) => reply.tensor().data as Bytes);
+  if (compression === "none") return file;
+  const compressed = new Blob([file]).stream().pipeThrough(new CompressionStream(compression));
+  return new Uint8Array(await new Response(compressed).arrayBuffer());
+}

@@ -1,0 +1,136 @@
+#include "prensor/conform.h"
+
+#include <optional>
+#include <utility>
+
+#include "base/utf8.h"
+#include "tensor/convert.h"
+
+namespace tensornest {
+namespace {
+
+// The first element that is not UTF-8. All are if their bytes are, and none starts mid-character.
+std::optional<uint32_t> first_not_utf8(const Tensor& texts) {
+  const std::string_view bytes(texts.bytes().data(), texts.bytes().size());
+  const auto cuts_character = [&](uint32_t offset) {
+    return offset < bytes.size() && is_utf8_continuation(bytes[offset]);
+  };
+  if (utf8_prefix(bytes) == bytes.size() && std::ranges::none_of(texts.offsets(), cuts_character)) {
+    return std::nullopt;
+  }
+  uint32_t i = 0;
+  while (utf8_prefix(texts.text(i)) == texts.text(i).size()) ++i;
+  return i;
+}
+
+class Conformer {
+ public:
+  Fields fields_of(const Fields& fields, uint32_t object_count, const Schema& schema) {
+    std::vector<Fields::Entry> entries;
+    for (const FieldSchema& field : schema) {
+      const Column* const found = fields.find(field.name);
+      const size_t depth = levels_.size();
+      path_.push_back(field.name);
+      Column column =
+          found != nullptr ? *found : Column{.present = Partition::from_present({}, object_count)};
+      conform_column(column, field);
+      entries.push_back({field.name, std::make_shared<Column>(std::move(column))});
+      path_.pop_back();
+      levels_.resize(depth);
+    }
+    const Fields declared(entries);
+    for (const Fields::Entry& entry : fields.entries()) {
+      if (declared.find(entry.name) == nullptr) entries.push_back(entry);
+    }
+    return Fields(std::move(entries));
+  }
+
+ private:
+  void conform_column(Column& column, const FieldSchema& field) {
+    conform_depth(column, field.list_depth);
+    levels_.push_back(column.present);
+    if (field.has_fields) {
+      if (column.values) misfit(column.values->dtype(), "objects");
+      column.kind = Column::Kind::kObject;
+      column.fields = fields_of(column.fields, column.present.size(), field.fields);
+    } else if (field.dtype) {
+      if (column.kind == Column::Kind::kObject) misfit("objects", *field.dtype);
+      column.kind = Column::Kind::kLeaf;
+      column.values = column.values ? values_as(*column.values, *field.dtype)
+                                    : Tensor::zeros(*field.dtype, {0});
+      column.time_unit = field.time_unit;
+      if (field.is_json) column.json_reason = path_to_text(path_) + " is declared as JSON text";
+    }
+  }
+
+  void conform_depth(Column& column, uint32_t depth) {
+    if (column.lists.size() < depth && column.kind != Column::Kind::kUnknown) {
+      misfit(interpolate("listDepth {}", column.lists.size()), depth);
+    }
+    while (column.lists.size() < depth) {
+      column.lists.push_back(std::exchange(column.present, Partition()));
+    }
+    levels_.insert(levels_.end(), column.lists.begin(), column.lists.begin() + depth);
+    if (column.lists.size() == depth) return;
+
+    Partition singles = column.lists[depth];
+    for (size_t level = depth + 1; level < column.lists.size(); ++level) {
+      singles = singles.then(column.lists[level]);
+    }
+    for (uint32_t parent = 0; parent < singles.parent_count(); ++parent) {
+      if (singles.length(parent) <= 1) continue;
+      fail(Code::kInvalidArgument,
+           "{} has a list of {} in record {}, but the schema has one value; give it listDepth {}",
+           path_to_text(path_), singles.length(parent), record_of(parent), column.lists.size());
+    }
+    column.present =
+        Partition::from_present(singles.then(column.present).parents(), singles.parent_count());
+    column.lists.resize(depth);
+  }
+
+  Tensor values_as(const Tensor& values, DType dtype) const {
+    const DType stored = values.dtype();
+    if (stored == dtype) return values;
+    if (is_text(stored) && is_text(dtype)) {
+      if (const auto bad = dtype == DType::kString ? first_not_utf8(values) : std::nullopt) {
+        fail(Code::kDataLoss, "{} is not UTF-8 in record {}; declare it as \"bytes\" in schema",
+             path_to_text(path_), record_of(*bad));
+      }
+      return values.reinterpreted(dtype);
+    }
+    if (is_text(stored) || dtype == DType::kBytes) misfit(stored, dtype);
+    if (dtype == DType::kString) {
+      return make_text_tensor(dtype, values.shape(),
+                              [&](size_t i) { return element_to_text(values, i); });
+    }
+    Tensor result(dtype, values.shape());
+    const size_t done = Converter(stored, dtype)(values.bytes().data(),
+                                                 result.mutable_bytes().data(), result.size());
+    if (done < result.size()) {
+      fail(Code::kInvalidArgument, "{} has {} in record {}, which does not fit {}",
+           path_to_text(path_), element_to_text(values, done), record_of(done), dtype);
+    }
+    return result;
+  }
+
+  [[noreturn]] void misfit(const auto& stored, const auto& declared) const {
+    fail(Code::kInvalidArgument, "{} has {}, but the schema says {}", path_to_text(path_), stored,
+         declared);
+  }
+
+  uint32_t record_of(uint32_t element) const noexcept {
+    for (size_t i = levels_.size(); i-- > 0;) element = levels_[i].parent_of(element);
+    return element;
+  }
+
+  Path path_;
+  std::vector<Partition> levels_;  // from the records to the elements at hand
+};
+
+}  // namespace
+
+Prensor conform(const Prensor& records, const Schema& schema) {
+  return {records.size(), Conformer().fields_of(records.fields(), records.size(), schema)};
+}
+
+}  // namespace tensornest

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "prensor/prensor.h"
+
+namespace tensornest {
+
+// The records with the schema's fields first, each in the form that it declares, then the others.
+// A missing field is absent everywhere. Lists of one element at most may be declared away, numbers
+// may take any dtype that holds them or become text, and bytes that are UTF-8 may be strings.
+// Throws for what does not fit, naming the path and the record.
+Prensor conform(const Prensor& records, const Schema& schema);
+
+}  // namespace tensornest
