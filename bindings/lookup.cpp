@@ -7,6 +7,7 @@
 #include "endpoint.h"
 #include "lookup/chaining.h"
 #include "lookup/lookup_table.h"
+#include "lookup/remote_table.h"
 
 // A ticket crosses as a double, which holds it exactly.
 namespace tensornest::bindings::lookup_calls {
@@ -16,17 +17,19 @@ using Ticket = LookupTable::Ticket;
 
 std::vector<Tensor> read_values() { return request().list(&Request::tensor); }
 
+LookupTable::Options read_options(Request& in) {
+  return {.key_type = {in.choice<DType>(), read_shape(in)},
+          .defaults = read_nest(in),
+          .batch_axes = read_shape(in),
+          .empty_key = in.optional(&Request::tensor),
+          .deleted_key = in.optional(&Request::tensor),
+          .capacity = in.word(),
+          .max_entries = in.optional(&Request::word),
+          .hash_seed = in.uint64()};
+}
+
 std::unique_ptr<LookupTable> create() {
-  Request& in = request();
-  return std::make_unique<LookupTable>(
-      LookupTable::Options{.key_type = {in.choice<DType>(), read_shape(in)},
-                           .defaults = read_nest(in),
-                           .batch_axes = read_shape(in),
-                           .empty_key = in.optional(&Request::tensor),
-                           .deleted_key = in.optional(&Request::tensor),
-                           .capacity = in.word(),
-                           .max_entries = in.optional(&Request::word),
-                           .hash_seed = in.uint64()});
+  return std::make_unique<LookupTable>(read_options(request()));
 }
 
 uint32_t size(const LookupTable& self) { return self.size(); }
@@ -53,7 +56,8 @@ void entries(const LookupTable& self, uint32_t count) {
   reply().put(next);
 }
 
-double begin_update(LookupTable& self) {
+template <class Table>
+double begin_update(Table& self) {
   const auto [ticket, awaited] = self.begin_update(request().tensor());
   try {
     reply().put(awaited.size());
@@ -73,7 +77,10 @@ void write_update(LookupTable& self, double ticket) {
   reply().put(self.write_update(static_cast<Ticket>(ticket), read_values()));
 }
 
-void end_update(LookupTable& self, double ticket) { self.end_update(static_cast<Ticket>(ticket)); }
+template <class Table>
+void end_update(Table& self, double ticket) {
+  self.end_update(static_cast<Ticket>(ticket));
+}
 
 Chaining read_chaining(Request& in) {
   return {.interval = static_cast<int64_t>(in.uint64()),
@@ -99,6 +106,53 @@ void end_window(LookupTable& self) {
   if (chaining) chaining->store(self, times, states);
 }
 
+std::unique_ptr<RemoteTable> create_remote() {
+  Request& in = request();
+  const LookupTable::Options options = read_options(in);
+  return std::make_unique<RemoteTable>(options, Naming{in.string(), in.string(), in.flag()});
+}
+
+KeyRoute read_route(Request& in) { return {read_shape(in), in.tensor(), in.tensor()}; }
+
+void plan_route(const RemoteTable& self) {
+  const auto [route, names] = self.route(request().tensor());
+  reply().put(route.keys_shape);
+  reply().put(route.order);
+  reply().put(route.ends);
+  reply().put(names);
+}
+
+void unpack(const RemoteTable& self, bool with_stamps) {
+  const KeyRoute route = read_route(request());
+  const Tensor rows = request().tensor();
+  reply().put(unpack_rows(self.layout(), route, rows));
+  if (with_stamps) reply().put(stamps_of_rows(route, rows));
+}
+
+void pack(const RemoteTable& self) {
+  const KeyRoute route = read_route(request());
+  const std::vector<Tensor> values = read_values();
+  reply().put(pack_rows(self.layout(), route, values, request().uint64()));
+}
+
+void pack_update(const RemoteTable& self, double ticket) {
+  const KeyRoute route = read_route(request());
+  const std::vector<Tensor> values = read_values();
+  const Stamp stamp = request().uint64();
+  reply().put(
+      self.pack_update(static_cast<Ticket>(ticket), route, values, stamp, request().tensor()));
+}
+
+void note_write(RemoteTable& self) { self.note_write(request().tensor()); }
+
+void note_clear(RemoteTable& self) { self.note_clear(); }
+
+template <auto kInterpret>
+void interpret_answers() {
+  const KeyRoute route = read_route(request());
+  reply().put(kInterpret(route, request().tensor()));
+}
+
 std::unique_ptr<Checksum> start_checksum() { return std::make_unique<Checksum>(); }
 
 void add_to_checksum(Checksum& self) {
@@ -118,15 +172,27 @@ EMSCRIPTEN_BINDINGS(lookup) {
       .function("remove", endpoint<remove>)
       .function("clear", endpoint<clear>)
       .function("entries", endpoint<entries>)
-      .function("beginUpdate", endpoint<begin_update>)
+      .function("beginUpdate", endpoint<begin_update<LookupTable>>)
       .function("readUpdate", endpoint<read_update>)
       .function("writeUpdate", endpoint<write_update>)
-      .function("endUpdate", &end_update)
+      .function("endUpdate", &end_update<LookupTable>)
       .function("checkWindow", endpoint<check_window>)
       .function("startStates", endpoint<start_states>)
       .function("endWindow", endpoint<end_window>);
+  emscripten::class_<RemoteTable>("RemoteTable")
+      .function("route", endpoint<plan_route>)
+      .function("unpack", endpoint<unpack>)
+      .function("pack", endpoint<pack>)
+      .function("noteWrite", endpoint<note_write>)
+      .function("noteClear", &note_clear)
+      .function("beginUpdate", endpoint<begin_update<RemoteTable>>)
+      .function("packUpdate", endpoint<pack_update>)
+      .function("endUpdate", &end_update<RemoteTable>);
   emscripten::class_<Checksum>("Checksum").function("add", endpoint<add_to_checksum>);
   emscripten::function("createLookupTable", endpoint<create>);
+  emscripten::function("createRemoteTable", endpoint<create_remote>);
+  emscripten::function("answersByKey", endpoint<interpret_answers<answers_by_key>>);
+  emscripten::function("refusedKeys", endpoint<interpret_answers<refused_keys>>);
   emscripten::function("startChecksum", endpoint<start_checksum>);
 }
 

@@ -40,10 +40,7 @@ size_t bytes_of_key(const KeyType& type) {
 }  // namespace
 
 KeyMap::KeyMap(KeyType type, size_t payload_bytes, uint64_t seed)
-    : type_(std::move(type)),
-      key_bytes_(bytes_of_key(type_)),
-      seed_(seed),
-      rows_(checked_add(key_bytes_, payload_bytes)) {}
+    : Payloads(bytes_of_key(type), payload_bytes), type_(std::move(type)), seed_(seed) {}
 
 template <class Visitor>
 decltype(auto) KeyMap::visit_kind(Visitor visit) const {

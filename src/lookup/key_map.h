@@ -6,14 +6,14 @@
 
 #include "lookup/index.h"
 #include "lookup/keys.h"
-#include "lookup/rows.h"
+#include "lookup/payloads.h"
 
 namespace tensornest {
 
 // Gives each key a row: the key itself, and then `payload_bytes` for the owner to use. Rows are
 // numbered from 0 without gaps, in an order that does not depend on `seed`, which keeps those who
 // choose the keys from choosing their hashes.
-class KeyMap {
+class KeyMap : public Payloads {
  public:
   // What one search costs, in bytes copied in as long.
   static constexpr uint64_t kSearchBytes = 256;
@@ -24,11 +24,7 @@ class KeyMap {
   ~KeyMap() { clear(); }
 
   const KeyType& type() const noexcept { return type_; }
-  uint32_t size() const noexcept { return rows_.size(); }
   size_t index_bytes() const noexcept { return index_.bytes(); }
-
-  char* payload(uint32_t row) noexcept { return rows_[row] + key_bytes_; }
-  const char* payload(uint32_t row) const noexcept { return rows_[row] + key_bytes_; }
 
   // Sets `rows[i]` to the row of key `first + i`, or to kNoRow.
   void find(const Keys& keys, size_t first, std::span<uint32_t> rows) const noexcept;
@@ -56,9 +52,7 @@ class KeyMap {
   uint64_t hash_of_row(uint32_t row) const noexcept;
 
   KeyType type_;
-  size_t key_bytes_;
   uint64_t seed_;
-  Rows rows_;
   Index index_;
 };
 

@@ -21,46 +21,19 @@ void in_stretches(std::span<uint32_t> rows, size_t value_bytes, Task task) {
   });
 }
 
-void reserve_key(KeyMap& reserved, const std::optional<Tensor>& key, std::string_view name) {
-  if (!key) return;
-  const KeyType& type = reserved.type();
-  if (key->dtype() != type.dtype || key->shape() != type.shape) {
-    fail(Code::kInvalidArgument, "{} is {}, but a key is {} {}", name, describe(*key), type.dtype,
-         to_text(type.shape));
-  }
-  const uint32_t next_row = reserved.size();
-  if (reserved.claim({type, *key})[0] != next_row) {
-    fail(Code::kInvalidArgument, "emptyKey and deletedKey must differ");
-  }
-}
-
 }  // namespace
 
 LookupTable::LookupTable(const Options& options)
     : layout_(options.defaults, options.batch_axes),
       map_(options.key_type, layout_.bytes(), options.hash_seed),
-      reserved_(options.key_type, 0, options.hash_seed),
+      reserved_(options.key_type, options.empty_key, options.deleted_key, options.hash_seed),
       updates_(options.key_type, options.hash_seed),
       max_entries_(options.max_entries.value_or(kMaxSize)) {
-  reserve_key(reserved_, options.empty_key, "emptyKey");
-  reserve_key(reserved_, options.deleted_key, "deletedKey");
   in_place("capacity", [&] { map_.reserve(options.capacity); });
   if (options.max_entries) recency_.emplace();
 }
 
 LookupTable::~LookupTable() { release_text(); }
-
-Keys LookupTable::accept(const Tensor& given) const {
-  Keys keys(map_.type(), given);
-  if (reserved_.size() == 0) return keys;
-  const Buffer<uint32_t> rows = reserved_.find(keys);
-  for (uint32_t i = 0; i < rows.size(); ++i) {
-    if (rows[i] == kNoRow) continue;
-    fail(Code::kInvalidArgument, "{} is reserved, as the table's emptyKey or deletedKey",
-         keys.describe(i));
-  }
-  return keys;
-}
 
 LookupTable::Values LookupTable::lookup(const Tensor& keys, Batching batching) {
   return read(accept(keys), batching);

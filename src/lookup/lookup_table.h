@@ -7,6 +7,7 @@
 
 #include "lookup/key_map.h"
 #include "lookup/recency.h"
+#include "lookup/reserved_keys.h"
 #include "lookup/updates.h"
 #include "lookup/values.h"
 
@@ -65,7 +66,7 @@ class LookupTable {
   void end_update(Ticket ticket) noexcept;
 
  private:
-  Keys accept(const Tensor& given) const;
+  Keys accept(const Tensor& given) const { return reserved_.accept(given); }
   Values read(const Keys& keys, Batching batching = Batching::kAtBatchAxis);
   // Like KeyMap's, and counts as a use.
   Buffer<uint32_t> claim(const Keys& keys);
@@ -76,7 +77,7 @@ class LookupTable {
 
   ValueLayout layout_;
   KeyMap map_;
-  KeyMap reserved_;
+  ReservedKeys reserved_;
   Updates updates_;
   uint32_t max_entries_;
   std::optional<Recency> recency_;

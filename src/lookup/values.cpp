@@ -82,14 +82,14 @@ void ValueLayout::check(std::span<const Tensor> values, const Shape& keys_shape,
   }
 }
 
-ValueReader::ValueReader(const ValueLayout& layout, const KeyMap& map, Shape keys_shape,
+ValueReader::ValueReader(const ValueLayout& layout, const Payloads& payloads, Shape keys_shape,
                          Batching batching)
     : layout_(layout),
-      map_(map),
+      payloads_(payloads),
       keys_shape_(std::move(keys_shape)),
       key_count_(element_count(keys_shape_)),
       batching_(batching) {
-  for (const auto& leaf : layout.leaves_) {
+  for (const auto& leaf : layout.leaves()) {
     const DType dtype = leaf.fallback.dtype();
     values_.push_back(is_text(dtype) ? leaf.fallback
                                      : Tensor(dtype, leaf.shape_for(keys_shape_, batching)));
@@ -100,11 +100,11 @@ void ValueReader::read(size_t first, std::span<const uint32_t> rows) noexcept {
   constexpr size_t kCacheLine = 64;
   if (layout_.bytes() > kCacheLine) {
     for (const uint32_t row : rows) {
-      if (row != kNoRow) touch_bytes(map_.payload(row), layout_.bytes());
+      if (row != kNoRow) touch_bytes(payloads_.payload(row), layout_.bytes());
     }
   }
   for (size_t i = 0; i < values_.size(); ++i) {
-    const auto& leaf = layout_.leaves_[i];
+    const auto& leaf = layout_.leaves()[i];
     if (is_text(leaf.fallback.dtype())) continue;
     const size_t run_count = leaf.run_count(batching_);
     with_width(leaf.bytes / run_count, [&](auto width) {
@@ -113,7 +113,7 @@ void ValueReader::read(size_t first, std::span<const uint32_t> rows) noexcept {
         const char* const fallback = leaf.fallback.bytes().data() + (run * width);
         const size_t offset = leaf.offset + (run * width);
         for (const uint32_t row : rows) {
-          copy_bytes(target, row == kNoRow ? fallback : map_.payload(row) + offset, width);
+          copy_bytes(target, row == kNoRow ? fallback : payloads_.payload(row) + offset, width);
           target += width;
         }
       }
@@ -123,7 +123,7 @@ void ValueReader::read(size_t first, std::span<const uint32_t> rows) noexcept {
 
 std::vector<Tensor> ValueReader::finish(std::span<const uint32_t> rows) && {
   for (size_t i = 0; i < values_.size(); ++i) {
-    const auto& leaf = layout_.leaves_[i];
+    const auto& leaf = layout_.leaves()[i];
     const DType dtype = leaf.fallback.dtype();
     if (!is_text(dtype)) continue;
     const size_t run_size = leaf.fallback.size() / leaf.run_count(batching_);
@@ -131,7 +131,7 @@ std::vector<Tensor> ValueReader::finish(std::span<const uint32_t> rows) && {
       const uint32_t row = rows[at / run_size % key_count_];
       const size_t element = (at / run_size / key_count_ * run_size) + (at % run_size);
       if (row == kNoRow) return leaf.fallback.text(element);
-      return TextCell::text_at(map_.payload(row) + leaf.offset + (element * sizeof(TextCell)));
+      return TextCell::text_at(payloads_.payload(row) + leaf.offset + (element * sizeof(TextCell)));
     });
   }
   return std::move(values_);
@@ -155,27 +155,27 @@ ValueWriter::OwnedCells::~OwnedCells() {
   for (const TextCell& cell : cells) cell.release();
 }
 
-void ValueWriter::write(KeyMap& map, std::span<const uint32_t> rows,
+void ValueWriter::write(Payloads& payloads, std::span<const uint32_t> rows,
                         uint32_t first_new_row) noexcept {
   if (layout_.has_text()) {
-    for (uint32_t row = first_new_row; row < map.size(); ++row) {
-      set_bytes(map.payload(row), 0, layout_.bytes());
+    for (uint32_t row = first_new_row; row < payloads.size(); ++row) {
+      set_bytes(payloads.payload(row), 0, layout_.bytes());
     }
   }
   // Threads share out the rows, not the keys, so that a repeated key's values are written in order.
   const uint32_t shares = std::bit_floor(
       std::min(thread_count(), worthwhile_tasks(uint64_t{rows.size()} * layout_.bytes())));
-  parallel_for(shares, [&](size_t share, size_t) { write_share(map, rows, share, shares); });
+  parallel_for(shares, [&](size_t share, size_t) { write_share(payloads, rows, share, shares); });
 }
 
-void ValueWriter::write_share(KeyMap& map, std::span<const uint32_t> rows, uint32_t share,
+void ValueWriter::write_share(Payloads& payloads, std::span<const uint32_t> rows, uint32_t share,
                               uint32_t share_count) noexcept {
   constexpr uint32_t kNeighbours = 16;  // rows that go to one thread, which keeps cache lines apart
   const auto each_run = [&](const ValueLayout::Leaf& leaf, auto width, auto move) {
     const size_t run_count = leaf.run_count(batching_);
     for (size_t key = 0; key < rows.size(); ++key) {
       if (rows[key] == kNoRow || (rows[key] / kNeighbours & (share_count - 1)) != share) continue;
-      char* const stored = map.payload(rows[key]) + leaf.offset;
+      char* const stored = payloads.payload(rows[key]) + leaf.offset;
       for (size_t run = 0; run < run_count; ++run) {
         move(stored + (run * width), ((run * rows.size()) + key) * width);
       }
@@ -183,7 +183,7 @@ void ValueWriter::write_share(KeyMap& map, std::span<const uint32_t> rows, uint3
   };
   auto* cells = reinterpret_cast<char*>(text_.cells.data());
   for (size_t i = 0; i < values_.size(); ++i) {
-    const auto& leaf = layout_.leaves_[i];
+    const auto& leaf = layout_.leaves()[i];
     const size_t run_bytes = leaf.bytes / leaf.run_count(batching_);
     if (is_text(leaf.fallback.dtype())) {
       each_run(leaf, run_bytes, [&](char* stored, size_t at) {

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "lookup/key_map.h"
+#include "lookup/payloads.h"
 #include "lookup/text_cell.h"
 #include "nest/nest.h"
+#include "tensor/take.h"
 #include "tensor/tensor.h"
 
 namespace tensornest {
@@ -23,21 +24,6 @@ enum class Batching : uint8_t {
 // neighbours in memory. An element of text is a TextCell.
 class ValueLayout {
  public:
-  // `batch_axes` has one for each leaf.
-  ValueLayout(const Nest<Tensor>& defaults, std::span<const uint32_t> batch_axes);
-
-  size_t bytes() const noexcept { return bytes_; }
-  bool has_text() const noexcept { return has_text_; }
-  // Frees the text of a payload.
-  void release(const char* payload) const noexcept;
-
-  // Throws, with the path of the leaf, unless `values` has a value for each key.
-  void check(std::span<const Tensor> values, const Shape& keys_shape, Batching batching) const;
-
- private:
-  friend class ValueReader;
-  friend class ValueWriter;
-
   struct Leaf {
     std::string path;
     Tensor fallback;
@@ -50,6 +36,19 @@ class ValueLayout {
     size_t run_count(Batching batching) const noexcept;
   };
 
+  // `batch_axes` has one for each leaf.
+  ValueLayout(const Nest<Tensor>& defaults, std::span<const uint32_t> batch_axes);
+
+  std::span<const Leaf> leaves() const noexcept { return leaves_; }
+  size_t bytes() const noexcept { return bytes_; }
+  bool has_text() const noexcept { return has_text_; }
+  // Frees the text of a payload.
+  void release(const char* payload) const noexcept;
+
+  // Throws, with the path of the leaf, unless `values` has a value for each key.
+  void check(std::span<const Tensor> values, const Shape& keys_shape, Batching batching) const;
+
+ private:
   std::vector<Leaf> leaves_;
   size_t bytes_ = 0;
   bool has_text_ = false;
@@ -58,7 +57,8 @@ class ValueLayout {
 // Copies payloads into a batch of values. kNoRow gives the defaults.
 class ValueReader {
  public:
-  ValueReader(const ValueLayout& layout, const KeyMap& map, Shape keys_shape, Batching batching);
+  ValueReader(const ValueLayout& layout, const Payloads& payloads, Shape keys_shape,
+              Batching batching);
 
   // Reads the numbers of the keys from `first` on. Threads may read different keys at once.
   void read(size_t first, std::span<const uint32_t> rows) noexcept;
@@ -67,7 +67,7 @@ class ValueReader {
 
  private:
   const ValueLayout& layout_;
-  const KeyMap& map_;
+  const Payloads& payloads_;
   Shape keys_shape_;
   size_t key_count_;
   Batching batching_;
@@ -83,7 +83,7 @@ class ValueWriter {
 
   // `rows` has one for each key, or kNoRow to skip it. Where a row repeats, the last value stays.
   // Payloads from `first_new_row` on are unset.
-  void write(KeyMap& map, std::span<const uint32_t> rows, uint32_t first_new_row) noexcept;
+  void write(Payloads& payloads, std::span<const uint32_t> rows, uint32_t first_new_row) noexcept;
 
  private:
   // Holds the new text until it is written, and then the old.
@@ -92,7 +92,7 @@ class ValueWriter {
     ~OwnedCells();
   };
 
-  void write_share(KeyMap& map, std::span<const uint32_t> rows, uint32_t share,
+  void write_share(Payloads& payloads, std::span<const uint32_t> rows, uint32_t share,
                    uint32_t share_count) noexcept;
 
   const ValueLayout& layout_;
