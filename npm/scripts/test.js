@@ -2,7 +2,7 @@ import path from "node:path";
 import { check } from "./checks.js";
 import { main, root, run, runNodeTool, step } from "./shell.js";
 import { buildDemo, buildNative, buildPackage } from "./targets.js";
-import { installPackages, setUpToolchain } from "./toolchain.js";
+import { installPackages, setUpToolchain, setUpValkey } from "./toolchain.js";
 
 await main(async () => {
   const toolchain = await setUpToolchain();
@@ -11,6 +11,7 @@ await main(async () => {
   await buildPackage(toolchain);
   await buildDemo();
   await installPackages(path.join(root, "tests/package/tools"));
+  await setUpValkey();
   await step("Testing the API on both wasm builds, the package and the demo", () =>
     runNodeTool("vitest", ["run", "--config", "tests/vitest.config.js"]),
   );

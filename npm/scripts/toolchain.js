@@ -23,6 +23,8 @@ const OPTIMISER_PINS = ["binaryen=121"];
 
 const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors"];
 
+const VALKEY_PINS = ["valkey-server=9"];
+
 const HOW_TO_INSTALL = `Install micromamba, and run this command again:
   https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
   (on macOS: brew install micromamba; mamba and conda work too)`;
@@ -95,6 +97,14 @@ export async function setUpOracle() {
   const prefix = await findOrCreateEnvironment("oracle", ORACLE_PINS);
   if (!prefix) throw new ScriptError(`The oracle comes from conda-forge.\n${HOW_TO_INSTALL}`);
   return path.join(prefix, "bin/python");
+}
+
+/** @returns {Promise<string>} valkey-server, from an environment of its own or else from PATH */
+export async function setUpValkey() {
+  const prefix = await findOrCreateEnvironment("valkey", VALKEY_PINS);
+  const server = prefix ? path.join(prefix, "bin/valkey-server") : findOnPath("valkey-server");
+  if (server) return server;
+  throw new ScriptError(`valkey-server comes from conda-forge, or from PATH.\n${HOW_TO_INSTALL}`);
 }
 
 /**

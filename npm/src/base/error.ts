@@ -24,8 +24,8 @@ export class TensorNestError extends Error {
 // Errors on their way up to the public call that will name them.
 const unnamed = new WeakSet<object>();
 
-export function fail(code: ErrorCode, message: string): never {
-  const error = new TensorNestError(code, message);
+export function fail(code: ErrorCode, message: string, options?: { cause: unknown }): never {
+  const error = new TensorNestError(code, message, options);
   unnamed.add(error);
   throw error;
 }
@@ -39,10 +39,12 @@ export function refuseConstructor(name: string, instead: string): never {
   throw new TensorNestError("INVALID_ARGUMENT", `new ${name}: use ${instead} to make one`);
 }
 
+const causeOf = ({ cause }: Error) => (cause === undefined ? undefined : { cause });
+
 /** Puts the name of a call before an error from `fail`. A user's own errors pass unchanged. */
 export function nameError(call: string, error: unknown): unknown {
   return error instanceof TensorNestError && unnamed.has(error)
-    ? new TensorNestError(error.code, `${call}: ${error.message}`)
+    ? new TensorNestError(error.code, `${call}: ${error.message}`, causeOf(error))
     : error;
 }
 
@@ -50,6 +52,14 @@ export function nameError(call: string, error: unknown): unknown {
 export function inCall<T>(call: string, body: () => T): T {
   try {
     return body();
+  } catch (error) {
+    throw nameError(call, error);
+  }
+}
+
+export async function inAsyncCall<T>(call: string, body: () => Promise<T>): Promise<T> {
+  try {
+    return await body();
   } catch (error) {
     throw nameError(call, error);
   }

@@ -1,19 +1,19 @@
-import { checkFunction, checkOptions, checkResult } from "../base/arguments.js";
+import { checkFunction, checkOptions } from "../base/arguments.js";
 import type { Bytes, BytesLike } from "../base/bytes.js";
-import { inCall, inPlace, nameError } from "../base/error.js";
-import { INSPECT, isArray, isThenable } from "../base/objects.js";
+import { inCall, nameError } from "../base/error.js";
+import { INSPECT, isThenable } from "../base/objects.js";
 import type { MapLeaves, StoredAs } from "../nest/types.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
-import { toTensor, type TensorInput, type TensorLike } from "../tensor/input.js";
-import { checkOut, checkRoom } from "../tensor/out.js";
-import { shapeToText } from "../tensor/shape.js";
+import type { TensorInput } from "../tensor/input.js";
 import type { Tensor } from "../tensor/tensor.js";
+import { keysOf, newStateOf, outOf, type LookupOptions, type NewState } from "./arguments.js";
 import { AT_BATCH_AXIS, insertEntries, readEntries } from "./entries.js";
 import {
   checkTableOptions,
   createTable,
+  describeTable,
   valuesOf,
   type KeyDType,
   type LookupTableOptions,
@@ -21,16 +21,12 @@ import {
   type TableSpec,
 } from "./options.js";
 import { loadSnapshot, saveSnapshot } from "./snapshot.js";
+import { UpdateQueue } from "./update_queue.js";
 
 export interface Updated<Result> {
   result: Result;
   /** The positions of the keys that were not stored, because something else wrote them meanwhile. */
   conflicts: number[];
-}
-
-interface NewState<Values, Result> {
-  state: MapLeaves<Values, TensorInput>;
-  result?: Result;
 }
 
 /**
@@ -40,8 +36,7 @@ interface NewState<Values, Result> {
 export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> extends Handle {
   /** @internal */
   readonly spec: TableSpec;
-  /** For each update that has not ended, by its ticket, a promise that it has. */
-  readonly #updates = new Map<number, Promise<void>>();
+  readonly #updates = new UpdateQueue(this);
 
   constructor(options: LookupTableOptions<Values, K>) {
     const spec = inCall("LookupTable", () => checkTableOptions(options, "values"));
@@ -76,18 +71,15 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
    * The value of each key, or the defaults. `out` is a nest of tensors to fill, with `null` for a
    * leaf that is to be allocated.
    */
-  lookup(
-    keys: TensorInput,
-    options: { out?: MapLeaves<Values, TensorLike | null> } = {},
-  ): StoredAs<Values> {
+  lookup(keys: TensorInput, options: LookupOptions<Values> = {}): StoredAs<Values> {
     return inCall("LookupTable.lookup", () => {
       checkOptions(options, ["out"]);
-      const given = this.#keysOf(keys);
-      const out = options.out === undefined ? [] : this.#checkOut(options.out, given);
+      const given = keysOf(this.spec, keys);
+      const out = outOf(this.spec, options.out, given);
       const leaves = callCore(
         new Request().tensor(given),
         () => this.native.lookup(),
-        (reply) => reply.list(() => reply.heapTensor()).map((leaf, i) => leaf.copy(out[i])),
+        (reply) => reply.tensors(out),
       );
       return this.#pack(leaves);
     });
@@ -96,7 +88,7 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
   /** Adds or replaces. `values` is laid out as `lookup` gives it. The last of a repeated key wins. */
   insert(keys: TensorInput, values: MapLeaves<Values, TensorInput>): this {
     inCall("LookupTable.insert", () => {
-      const entries = { keys: this.#keysOf(keys), values: valuesOf(this.spec, values) };
+      const entries = { keys: keysOf(this.spec, keys), values: valuesOf(this.spec, values) };
       insertEntries(this.native, AT_BATCH_AXIS, entries);
     });
     return this;
@@ -106,7 +98,7 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
   has(keys: TensorInput): Tensor<"bool"> {
     return inCall("LookupTable.has", () =>
       callCore(
-        new Request().tensor(this.#keysOf(keys)),
+        new Request().tensor(keysOf(this.spec, keys)),
         () => this.native.has(),
         (reply) => reply.tensor<"bool">(),
       ),
@@ -116,7 +108,7 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
   /** A key that is not there is no error. */
   remove(keys: TensorInput): this {
     inCall("LookupTable.remove", () =>
-      runCore(new Request().tensor(this.#keysOf(keys)), () => this.native.remove()),
+      runCore(new Request().tensor(keysOf(this.spec, keys)), () => this.native.remove()),
     );
     return this;
   }
@@ -148,7 +140,7 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
     let end: (() => void) | undefined;
     try {
       checkFunction(fn, "fn");
-      const begun = this.#beginUpdate(keys);
+      const begun = this.#updates.begin(keysOf(this.spec, keys));
       end = begun.end;
       if (begun.awaited.length > 0) await Promise.all(begun.awaited);
       const state = callCore(
@@ -175,12 +167,8 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
   }
 
   override toString(): string {
-    const { keyDtype, structure, defaults } = this.spec;
-    const leaves = defaults.map(
-      ({ dtype, shape }, i) => `${structure.paths[i]!}: ${dtype} ${shapeToText(shape)}`,
-    );
-    const count = this.disposed ? "disposed" : `${this.size} ${keyDtype} keys`;
-    return [`LookupTable (${count})`, ...leaves].join("\n  ");
+    const count = this.disposed ? "disposed" : `${this.size} ${this.spec.keyDtype} keys`;
+    return describeTable(`LookupTable (${count})`, this.spec);
   }
 
   /** @internal */
@@ -188,57 +176,17 @@ export class LookupTable<const Values = unknown, K extends KeyDType = KeyDType> 
     return this.toString();
   }
 
-  #keysOf(keys: unknown): Tensor {
-    const dtype = this.spec.keyDtype;
-    // As a tensor's data, a list of strings is checked in one pass and not copied.
-    const isTexts = dtype === "string" && isArray(keys) && typeof keys[0] === "string";
-    const given = isTexts ? { dtype, shape: [keys.length], data: keys } : keys;
-    return inPlace("keys", () => toTensor(given, dtype));
-  }
-
   #pack(leaves: Tensor[]): StoredAs<Values> {
     return this.spec.structure.pack(leaves) as StoredAs<Values>;
   }
 
-  // Before the lookup, which counts as a use.
-  #checkOut(out: unknown, keys: Tensor): (Tensor | undefined)[] {
-    const { structure, defaults, batchAxes, keyShape } = this.spec;
-    const batch = keyShape.length > 0 && keys.size > 0 ? keys.shape.slice(0, -1) : keys.shape;
-    return structure.map(out, (part, i) => {
-      const { dtype, shape } = defaults[i]!;
-      const tensor = checkOut(part ?? undefined, "out");
-      checkRoom(tensor, { dtype, shape: shape.toSpliced(batchAxes[i]!, 0, ...batch) }, "out");
-      return tensor;
-    });
-  }
-
-  #beginUpdate(keys: unknown) {
-    const { ticket, awaited } = callCore(
-      new Request().tensor(this.#keysOf(keys)),
-      () => this.native.beginUpdate(),
-      (reply, begun) => ({
-        ticket: begun,
-        awaited: reply.list(() => this.#updates.get(Number(reply.uint64()))!),
-      }),
-    );
-    let announce: () => void;
-    this.#updates.set(ticket, new Promise((resolve) => (announce = resolve)));
-    const end = () => {
-      if (!this.disposed) this.native.endUpdate(ticket);
-      this.#updates.delete(ticket);
-      announce();
-    };
-    return { ticket, awaited, end };
-  }
-
-  #writeUpdate(ticket: number, result: unknown): Updated<unknown> {
-    const given = checkResult(result, "state", "fn", "{ state, result }");
-    checkOptions(given, ["state", "result"], "the result of fn");
+  #writeUpdate(ticket: number, returned: unknown): Updated<unknown> {
+    const { values, result } = newStateOf(this.spec, returned);
     const conflicts = callCore(
-      new Request().tensors(valuesOf(this.spec, given.state)),
+      new Request().tensors(values),
       () => this.native.writeUpdate(ticket),
       (reply) => reply.tensor<"uint32">(),
     );
-    return { result: given.result, conflicts: [...conflicts.data] };
+    return { result, conflicts: [...conflicts.data] };
   }
 }

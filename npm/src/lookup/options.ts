@@ -1,12 +1,13 @@
 import { checkChoice, checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inPlace, invalid } from "../base/error.js";
+import { randomUint64 } from "../base/random.js";
 import { Structure } from "../nest/structure.js";
 import type { MapLeaves } from "../nest/types.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 import { dtypeIndex } from "../tensor/dtype.js";
 import { isTensorLike, toTensor, type TensorInput } from "../tensor/input.js";
-import { checkShape } from "../tensor/shape.js";
+import { checkShape, shapeToText } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
 import type { LookupTable as NativeTable } from "../wasm/single-node.js";
 
@@ -47,10 +48,15 @@ export interface TableSpec {
   maxEntries: number | undefined;
 }
 
-const OPTION_KEYS = [
-  ...["keyDtype", "defaults", "keyShape", "emptyKey", "deletedKey"],
-  ...["batchAxis", "capacity", "maxEntries"],
-] as (keyof LookupTableOptions)[];
+/** The options that apply wherever the rows are. */
+export const FORM_OPTIONS = [
+  "keyDtype",
+  "defaults",
+  "keyShape",
+  "emptyKey",
+  "deletedKey",
+  "batchAxis",
+] as const;
 
 // A snapshot must hold these as they were when the table was made.
 function copyOf({ dtype, shape, data }: Tensor): Tensor {
@@ -59,7 +65,7 @@ function copyOf({ dtype, shape, data }: Tensor): Tensor {
 
 /** `name` is what messages and snapshots call the values. */
 export function checkTableOptions(options: LookupTableOptions, name: string): TableSpec {
-  checkOptions(options, OPTION_KEYS);
+  checkOptions(options, [...FORM_OPTIONS, "capacity", "maxEntries"]);
   const keyDtype = KEY_DTYPES[checkChoice(options.keyDtype, KEY_DTYPES, "keyDtype")]!;
   if (options.defaults === undefined) expected("defaults", "a tensor or a nest", undefined);
   const [emptyKey, deletedKey] = (["emptyKey", "deletedKey"] as const).map((option) => {
@@ -83,17 +89,28 @@ export function checkTableOptions(options: LookupTableOptions, name: string): Ta
   };
 }
 
-export function createTable(spec: TableSpec, capacity: unknown = 0): NativeTable {
+/** As the core's `LookupTable::Options`. */
+export function requestOf(spec: TableSpec, capacity: unknown = 0): Request {
   const request = new Request().word(dtypeIndex(spec.keyDtype)).sizes(spec.keyShape);
-  spec.structure
+  return spec.structure
     .write(request, spec.defaults)
     .sizes(spec.batchAxes)
     .optional(spec.emptyKey, (key) => request.tensor(key))
     .optional(spec.deletedKey, (key) => request.tensor(key))
     .word(checkSize(capacity, "capacity"))
     .optional(spec.maxEntries, (count) => request.word(count))
-    .uint64(crypto.getRandomValues(new BigUint64Array(1))[0]!);
-  return runCore(request, (core) => core.createLookupTable());
+    .uint64(randomUint64());
+}
+
+export function createTable(spec: TableSpec, capacity?: unknown): NativeTable {
+  return runCore(requestOf(spec, capacity), (core) => core.createLookupTable());
+}
+
+export function describeTable(heading: string, { structure, defaults }: TableSpec): string {
+  const leaves = defaults.map(
+    ({ dtype, shape }, i) => `${structure.paths[i]!}: ${dtype} ${shapeToText(shape)}`,
+  );
+  return [heading, ...leaves].join("\n  ");
 }
 
 /** Plain values take the dtypes of the defaults. */

@@ -51,11 +51,14 @@ function send(module: Core, { words, staged }: Request): void {
   for (const tensor of staged) stage(module, tensor);
 }
 
-function stage(module: Core, { dtypeIndex, size, bytes, offsets }: Staged): void {
-  const targets = module.stageTensor(dtypeIndex, size, checkSize(bytes.length, "a tensor's size"));
+function stage(module: Core, { dtypeIndex, size, bytes, offsets, pieces }: Staged): void {
+  const length = offsets?.[size] ?? bytes.length;
+  const targets = module.stageTensor(dtypeIndex, size, checkSize(length, "a tensor's size"));
   if (targets === 0) openReply(module);
   const memory = heap();
   const addresses = new Uint32Array(memory, targets, 2);
-  new Uint8Array(memory, addresses[0], bytes.length).set(bytes);
+  const target = new Uint8Array(memory, addresses[0], length);
+  target.set(bytes);
+  pieces?.forEach((piece, i) => piece && target.set(piece, offsets![i]));
   if (offsets) new Uint32Array(memory, addresses[1], offsets.length).set(offsets);
 }

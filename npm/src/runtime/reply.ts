@@ -79,8 +79,9 @@ export class Reply {
     return this.heapTensor().copy() as Tensor<D>;
   }
 
-  tensors(): Tensor[] {
-    return this.list(() => this.tensor());
+  /** `out` has a tensor to fill for some of them. */
+  tensors(out: readonly (Tensor | undefined)[] = []): Tensor[] {
+    return this.list(() => this.heapTensor()).map((tensor, i) => tensor.copy(out[i]));
   }
 
   optional<T>(read: () => T): T | undefined {

@@ -1,3 +1,4 @@
+import { checkSize } from "../base/arguments.js";
 import { bytesOf } from "../base/bytes.js";
 import { encodeText, packTexts } from "../base/text.js";
 import { DTYPES } from "../tensor/dtype.js";
@@ -10,7 +11,11 @@ export interface Staged {
   bytes: Uint8Array;
   /** For text. */
   offsets?: Uint32Array;
+  /** Instead of `bytes`: each element by itself, which spares joining them before they are copied. */
+  pieces?: readonly (Uint8Array | null)[];
 }
+
+const NO_BYTES = new Uint8Array();
 
 /**
  * The arguments of one call into the core, in the form that bindings/message.h describes.
@@ -50,6 +55,23 @@ export class Request {
       ...(Array.isArray(data) ? packTexts(data) : { bytes: bytesOf(data) }),
     });
     return this.sizes(shape);
+  }
+
+  /** A vector of bytes, in which null is an empty element. */
+  pieces(pieces: readonly (Uint8Array | null)[]): this {
+    const offsets = new Uint32Array(pieces.length + 1);
+    let end = 0;
+    for (let i = 0; i < pieces.length; i++) offsets[i + 1] = end += pieces[i]?.length ?? 0;
+    checkSize(end, "the length of all the bytes");
+    const size = pieces.length;
+    this.staged.push({
+      dtypeIndex: DTYPES.indexOf("bytes"),
+      size,
+      bytes: NO_BYTES,
+      offsets,
+      pieces,
+    });
+    return this.sizes([size]);
   }
 
   tensors(tensors: readonly Tensor[]): this {
