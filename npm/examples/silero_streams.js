@@ -16,19 +16,22 @@ export async function loadSilero(version = "v5") {
   return ort.InferenceSession.create(await readFile(new URL(file, import.meta.url)));
 }
 
-export function createStreamTable() {
-  return new LookupTable({
-    keyDtype: "string",
+/** What each stream carries over. */
+export function streamOptions() {
+  return {
+    keyDtype: /** @type {const} */ ("string"),
     defaults: { state: zeros([2, 128]), carried: zeros([CARRIED]) },
     // The model takes [2, batch, 128]. It would accept [batch, 2, 128] under that shape, and give
     // wrong answers with no error.
     batchAxis: { state: 1, carried: 0 },
-  });
+  };
 }
+
+export const createStreamTable = () => new LookupTable(streamOptions());
 
 /**
  * @param {ort.InferenceSession} model
- * @param {ReturnType<typeof createStreamTable>} streams
+ * @param {Pick<ReturnType<typeof createStreamTable>, "update">} streams
  * @param {string[]} ids
  * @param {Float32Array[]} chunks the next 512 samples of each of those streams
  * @returns {Promise<Float32Array>} the chance that each chunk is speech
@@ -71,10 +74,12 @@ export function synthesize({ pitch, from, to }, chunkCount) {
   return Array.from({ length: chunkCount }, (_, i) => audio.subarray(i * CHUNK, (i + 1) * CHUNK));
 }
 
-async function main() {
-  await init();
-  const model = await loadSilero();
-  const streams = createStreamTable();
+/**
+ * Plays eight calls whose chunks arrive unevenly, and prints where each was heard to speak.
+ * @param {(ids: string[], chunks: Float32Array[]) => Promise<Float32Array>} detect
+ * @param {(ids: string[]) => unknown} hangUp
+ */
+export async function playCalls(detect, hangUp) {
   const calls = Array.from({ length: 8 }, (_, i) => ({
     id: `call-${i}`,
     waiting: synthesize({ pitch: 105 + 12 * i, from: 0.15 * (i + 1), to: 0.15 * i + 0.9 }, 70),
@@ -86,12 +91,22 @@ async function main() {
     if (ready.length === 0) continue;
     const ids = ready.map(({ id }) => id);
     const chunks = ready.flatMap(({ waiting }) => waiting.splice(0, 1));
-    const chances = await detectSpeech(model, streams, ids, chunks);
+    const chances = await detect(ids, chunks);
     ready.forEach((call, row) => (call.heard += (chances[row] ?? 0) > 0.5 ? "#" : "."));
-    streams.remove(ready.filter(({ waiting }) => waiting.length === 0).map(({ id }) => id));
+    await hangUp(ready.filter(({ waiting }) => waiting.length === 0).map(({ id }) => id));
   }
 
   for (const { id, heard } of calls) console.log(id, heard);
+}
+
+async function main() {
+  await init();
+  const model = await loadSilero();
+  const streams = createStreamTable();
+  await playCalls(
+    (ids, chunks) => detectSpeech(model, streams, ids, chunks),
+    (ids) => streams.remove(ids),
+  );
   streams.dispose();
   await model.release();
 }

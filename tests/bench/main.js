@@ -12,6 +12,7 @@ import { jsonWorkloads } from "./workloads/json.js";
 import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
 import { query } from "./workloads/query.js";
+import { remoteLookupWorkloads } from "./workloads/remote_lookup.js";
 import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
 import { vocabulary } from "./workloads/vocabulary.js";
 
@@ -21,6 +22,7 @@ const WORKLOADS = [
   paddedEpoch,
   ...tensorArrayWorkloads,
   ...lookupWorkloads,
+  ...remoteLookupWorkloads,
   vocabulary,
   query,
 ];
@@ -48,6 +50,6 @@ if (values.threads === undefined) {
     await compare(
       contenders.filter(({ isSlow, fraction }) => !((isSlow ?? fraction) && values["skip-slow"])),
     );
-    dispose?.();
+    await dispose?.();
   }
 }

@@ -255,6 +255,12 @@ describe("a cluster", () => {
       expect((await admin.keys("%7Bspread*")).length).toBeGreaterThan(240);
   });
 
+  test("a client that connects to servers as it needs them works too", async () => {
+    const table = remoteOf(await clientOf(cluster, { minimizeConnections: true }));
+    await table.insert(upTo(20), upTo(20));
+    expect(await valuesIn(table, upTo(20))).toEqual(upTo(20));
+  });
+
   test("a call waits for a slot that is moving, and then follows it", async () => {
     const table = remoteOf(await clientOf(cluster), { prefix: "moving" });
     await table.insert(upTo(1000), upTo(1000));

@@ -1,8 +1,12 @@
 // The `js` blocks of a page are one program, and its `text` blocks are what that prints.
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
+import { startServer } from "../support/valkey.js";
 import { outputOf, root } from "./node.js";
+
+const server = await startServer();
+afterAll(server.stop);
 
 const blocksOf = (page, language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, "gms"))]
@@ -20,7 +24,9 @@ const pages = [
 test.each(pages.filter(({ page }) => blocksOf(page, "js")))(
   "the examples in $file print what it says",
   ({ page }) => {
-    expect(outputOf(blocksOf(page, "js"))).toBe(blocksOf(page, "text"));
+    expect(outputOf(blocksOf(page, "js"), [], { REDIS_URL: server.url })).toBe(
+      blocksOf(page, "text"),
+    );
   },
 );
 

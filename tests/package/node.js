@@ -9,8 +9,11 @@ export const node = (args, options) =>
   spawnSync(process.execPath, args, { cwd: root, encoding: "utf8", timeout: 60_000, ...options });
 
 /** Runs a module's source, and returns what it printed. */
-export function outputOf(source, flags = []) {
-  const { status, stdout, stderr } = node([...flags, "--input-type=module"], { input: source });
+export function outputOf(source, flags = [], env = {}) {
+  const { status, stdout, stderr } = node([...flags, "--input-type=module"], {
+    input: source,
+    env: { ...process.env, ...env },
+  });
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
   return stdout;
 }

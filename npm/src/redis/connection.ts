@@ -1,52 +1,19 @@
 // Sends batches of commands through a user's client, and never leaves them in its offline queue.
 import { Buffer } from "node:buffer";
 import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expected } from "../base/arguments.js";
 import { fail } from "../base/error.js";
-
-export type Argument = string | Buffer;
-
-export interface Command {
-  args: Argument[];
-  /** One of its keys, by which a cluster finds the server. */
-  key: Argument;
-}
-
-interface Client {
-  readonly isReady: boolean;
-  /** The client's `keyPrefix` option, which `sendCommand` does not apply. */
-  readonly _keyPrefix?: Argument;
-  on(event: string, listener: () => void): unknown;
-}
-
-interface Server extends Client {
-  sendCommand(args: Argument[], options: object): Promise<unknown>;
-}
-
-interface Master {
-  client?: Server;
-  /** Set until its first connection is made. */
-  connectPromise?: unknown;
-}
-
-interface Cluster extends Client {
-  readonly masters: Master[];
-  nodeClient(master: Master): Promise<Server>;
-  sendCommand(
-    key: Argument,
-    mayUseReplica: false,
-    args: Argument[],
-    options: object,
-  ): Promise<unknown>;
-}
+import type { Cluster, Command, Master, Server } from "./client.js";
+import { sendToCluster } from "./cluster.js";
 
 /** By the byte that starts a bulk string in the protocol. */
 const BULK_AS_BUFFER = { ["$".charCodeAt(0)]: Buffer };
 
-// While a slot moves, a server refuses a command whose keys are not all on one side.
-const MIGRATION_RETRIES = 40;
-const MIGRATION_PAUSE_MS = 50;
+function newController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal); // each command listens
+  return controller;
+}
 
 /** One for each client, so that many tables add one listener. */
 const connections = new WeakMap<object, Connection>();
@@ -55,6 +22,8 @@ export class Connection {
   readonly #client: Server | Cluster;
   /** How to reject each batch that is under way. */
   readonly #pending = new Set<(error: Error) => void>();
+  /** One that a batch has finished with. Making one costs a tenth of a small lookup. */
+  #spare: AbortController | undefined;
 
   static of(client: unknown): Connection {
     const given = Object(client) as Record<string, unknown>;
@@ -129,11 +98,11 @@ export class Connection {
     if (!this.#client.isReady || this.#masters().some(isDown)) {
       fail("FAILED_PRECONDITION", "the client is not connected, so nothing was sent");
     }
-    const unsent = new AbortController();
-    setMaxListeners(0, unsent.signal);
+    const unsent = this.#spare ?? newController();
+    this.#spare = undefined;
     let reject!: (error: Error) => void;
     try {
-      return await new Promise<T>((resolve, rejectBatch) => {
+      const replies = await new Promise<T>((resolve, rejectBatch) => {
         this.#pending.add((reject = rejectBatch));
         // With `rejectInFlight`, the client's timeout also covers a server that has gone silent.
         const options = {
@@ -143,6 +112,8 @@ export class Connection {
         };
         run(options).then(resolve, reject);
       });
+      this.#spare = unsent;
+      return replies;
     } catch (cause) {
       // Or the client would send them once it has reconnected, long after the call has failed.
       unsent.abort();
@@ -151,18 +122,6 @@ export class Connection {
       fail(code, `the request to the server failed: ${message}`, { cause });
     } finally {
       this.#pending.delete(reject);
-    }
-  }
-}
-
-async function sendToCluster(cluster: Cluster, { key, args }: Command, options: object) {
-  for (let retries = 0; ; retries++) {
-    try {
-      return await cluster.sendCommand(key, false, args, options);
-    } catch (error) {
-      const isMigrating = (error as Error).message.startsWith("TRYAGAIN");
-      if (!isMigrating || retries === MIGRATION_RETRIES) throw error;
-      await sleep(MIGRATION_PAUSE_MS);
     }
   }
 }

@@ -3,12 +3,7 @@
 // An answer is a string with a byte for each key: 1 for yes and 0 for no.
 
 /** ARGV: the time to live. */
-export const READ_AND_RENEW = `
-local rows = redis.call('MGET', unpack(KEYS))
-for i = 1, #KEYS do
-  if rows[i] then redis.call('PEXPIRE', KEYS[i], ARGV[1]) end
-end
-return rows`;
+export const RENEW = `for i = 1, #KEYS do redis.call('PEXPIRE', KEYS[i], ARGV[1]) end`;
 
 /** A placeholder has only the 8 bytes of a stamp. */
 export const HAS = `

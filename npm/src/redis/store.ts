@@ -1,9 +1,11 @@
 // A table's rows on its servers. Each method takes the names of a batch, cut into commands.
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import type { Argument, Command, Connection } from "./connection.js";
+import { isArray } from "../base/objects.js";
+import type { Argument, Command } from "./client.js";
+import type { Connection } from "./connection.js";
 import type { Description } from "./description.js";
-import { COMPARE_AND_SET, HAS, READ_AND_RENEW, READ_FOR_UPDATE, WRITE } from "./scripts.js";
+import { COMPARE_AND_SET, HAS, READ_FOR_UPDATE, RENEW, WRITE } from "./scripts.js";
 
 type Names = readonly (readonly string[])[];
 type Rows = (Uint8Array | null)[];
@@ -46,14 +48,21 @@ export class Store {
 
   async read(names: Names): Promise<Rows> {
     const ttl = this.#ttl;
-    const commands = names.map((some) =>
-      ttl ? evaluate(READ_AND_RENEW, some, [ttl]) : command(["MGET"], some),
+    // One server gives the description with the first rows, which saves a command.
+    const [first = [], ...others] = this.connection.isCluster ? [[], ...names] : names;
+    const reads = [[this.description.name, ...first], ...others].map((some) =>
+      command(["MGET"], some),
     );
-    return joinRows(await this.#send(commands));
+    // Apart from the reads, since Lua would copy and hash every row.
+    const renewals = ttl ? names.map((some) => evaluate(RENEW, some, [ttl])) : [];
+    const replies = await this.#send([...reads, ...renewals]);
+    return joinRows(replies.slice(0, reads.length)).slice(1);
   }
 
   async has(names: Names): Promise<Uint8Array> {
-    return Buffer.concat((await this.#send(names.map((some) => evaluate(HAS, some)))) as Buffer[]);
+    return Buffer.concat(
+      (await this.#sendChecking(names.map((some) => evaluate(HAS, some)))) as Buffer[],
+    );
   }
 
   async write(names: Names, packed: readonly Uint8Array[]): Promise<void> {
@@ -75,13 +84,13 @@ export class Store {
   }
 
   async remove(names: Names): Promise<void> {
-    await this.#send(names.map((some) => command(["UNLINK"], some)));
+    await this.#sendChecking(names.map((some) => command(["UNLINK"], some)));
   }
 
   /** The description goes last, which frees the prefix for another structure. */
   async clear(): Promise<void> {
     const { connection, description } = this;
-    await this.#send([]);
+    await this.#sendChecking([]);
     for await (const found of connection.scan(description.rowPattern)) {
       const names = connection.isCluster ? found.map((name) => [name]) : [found];
       await connection.send(names.map((some) => command(["UNLINK"], some)));
@@ -95,31 +104,33 @@ export class Store {
     return names.map((some, i) => evaluate(script, some, [asBuffer(packed[i]!), ...expiry]));
   }
 
+  async #sendChecking(commands: Command[]): Promise<unknown[]> {
+    return (await this.#send([command(["GET"], [this.description.name]), ...commands])).slice(1);
+  }
+
   /** A table's first write awaits its claim, so that one that is refused leaves nothing behind. */
-  #sendClaiming(commands: Command[]): Promise<unknown[]> {
+  async #sendClaiming(commands: Command[]): Promise<unknown[]> {
     const claim = command(["SET"], [this.description.name], [this.description.bytes, "NX", "GET"]);
     if (!this.#isClaimed) {
-      this.#claiming ??= this.#exchange(claim, [])
+      this.#claiming ??= this.#exchange([claim])
         .then(() => (this.#isClaimed = true))
         .finally(() => (this.#claiming = undefined));
     }
-    return this.#send(commands, claim);
+    return (await this.#send([claim, ...commands])).slice(1);
   }
 
   /** Calls that are made during a claim await it too, and so keep their order. */
-  #send(
-    commands: Command[],
-    first = command(["GET"], [this.description.name]),
-  ): Promise<unknown[]> {
-    const exchange = () => this.#exchange(first, commands);
+  #send(commands: Command[]): Promise<unknown[]> {
+    const exchange = () => this.#exchange(commands);
     return this.#claiming ? this.#claiming.then(exchange) : exchange();
   }
 
-  /** Every batch fetches the description, since a server may have restarted or been cleared. */
-  async #exchange(fetchDescription: Command, commands: Command[]): Promise<unknown[]> {
-    const [stored, ...replies] = await this.connection.send([fetchDescription, ...commands]);
+  /** The first reply starts with the description: a server may have restarted or been cleared. */
+  async #exchange(commands: Command[]): Promise<unknown[]> {
+    const replies = await this.connection.send(commands);
+    const [first] = replies;
     try {
-      this.description.check(stored as Buffer | null);
+      this.description.check((isArray(first) ? first[0] : first) as Buffer | null);
     } catch (error) {
       this.#isClaimed = false;
       throw error;

@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { range, zeros } from "../../../npm/dist/node.js";
+import { RemoteLookupTable } from "../../../npm/dist/redis.js";
+import { seededRandom } from "../../support/random.js";
+import { startCluster, startServer } from "../../support/valkey.js";
+
+const STREAMS = 10_000;
+
+/** The names under which the servers hold each stream's row. */
+async function namesByKey(clients) {
+  const names = (await Promise.all(clients.map((client) => client.keys("bench:*}:*")))).flat();
+  return new Map(names.map((name) => [name.split(":").at(-1), name]));
+}
+
+function workload({ width, batchSize, batchCount, isCluster = false }) {
+  return {
+    name: `Remote lookups of ${batchSize} × ${4 * width} bytes${isCluster ? ", in a cluster" : ""}`,
+    async prepare() {
+      const servers = await (isCluster ? startCluster() : startServer());
+      const client = await servers.connect();
+      const options = { prefix: "bench", keyDtype: "string", defaults: zeros([width]) };
+      const table = new RemoteLookupTable(client, options);
+      const expiring = new RemoteLookupTable(client, { ...options, ttlSeconds: 3600 });
+      const ids = Array.from({ length: STREAMS }, (_, i) => `stream-${i}`);
+      await table.insert(ids, range(0, STREAMS * width, 1, "float32").reshape([STREAMS, width]));
+
+      const random = seededRandom(3);
+      const picks = Array.from({ length: batchCount }, () =>
+        Array.from({ length: batchSize }, () => random.int(0, STREAMS - 1)),
+      );
+      const names = await namesByKey(servers.admins ?? [client]);
+      const bare = client.withTypeMapping({ ["$".charCodeAt(0)]: Buffer });
+      const out = zeros([batchSize, width]);
+
+      // `read` gives the last number of a batch's last row.
+      const contender = (name, spell, read) => {
+        const batches = picks.map((batch) => batch.map((pick) => spell(ids[pick])));
+        return {
+          name,
+          async run() {
+            const lasts = [];
+            for (const batch of batches) lasts.push(await read(batch));
+            return lasts;
+          },
+          check: (lasts) =>
+            assert.deepEqual(
+              lasts,
+              picks.map((batch) => (batch.at(-1) + 1) * width - 1),
+            ),
+        };
+      };
+      const ours = (name, from, given) =>
+        contender(name, String, async (keys) => (await from.lookup(keys, given)).data.at(-1));
+      return {
+        about: `${batchCount} batches, one at a time, from Valkey on loopback`,
+        contenders: [
+          ours("tensornest", table),
+          ours("tensornest, with out", table, { out }),
+          ours("tensornest, with ttlSeconds", expiring),
+          contender(
+            "bare MGET",
+            (id) => names.get(id),
+            async (keys) => {
+              const row = (await bare.mGet(keys)).at(-1);
+              return row.readFloatLE(row.length - 4);
+            },
+          ),
+        ],
+        dispose() {
+          for (const each of [table, expiring]) each.dispose();
+          client.destroy();
+          return servers.stop();
+        },
+      };
+    },
+  };
+}
+
+export const remoteLookupWorkloads = [
+  workload({ width: 320, batchSize: 256, batchCount: 200 }),
+  workload({ width: 320, batchSize: 8, batchCount: 2000 }),
+  workload({ width: 16, batchSize: 4096, batchCount: 30 }),
+  workload({ width: 320, batchSize: 256, batchCount: 50, isCluster: true }),
+];
