@@ -56,8 +56,11 @@ test("the types take the package's clients, and follow the nest", async () => {
 });
 
 test("two processes that share their state hear what one process hears", async () => {
+  // Optimising the model runtime's code would take longer than the run.
   const [shared, alone] = await Promise.all(
-    ["shared", "streams"].map((name) => printedBy([`npm/examples/silero_${name}.js`], root)),
+    ["shared", "streams"].map((name) =>
+      printedBy(["--liftoff-only", `npm/examples/silero_${name}.js`], root),
+    ),
   );
   expect(shared).toContain("#");
   expect(shared).toBe(alone);

@@ -22,7 +22,7 @@ export class Connection {
   readonly #client: Server | Cluster;
   /** How to reject each batch that is under way. */
   readonly #pending = new Set<(error: Error) => void>();
-  /** One that a batch has finished with. Making one costs a tenth of a small lookup. */
+  /** One that a batch has finished with. Making one is slow beside a small lookup. */
   #spare: AbortController | undefined;
 
   static of(client: unknown): Connection {

@@ -11,7 +11,7 @@ type Names = readonly (readonly string[])[];
 type Rows = (Uint8Array | null)[];
 
 const STAMP_BYTES = 8;
-/** Without `ttlSeconds`: how long a failed update's placeholder stays, and so how long `fn` may take. */
+/** Without `ttlSeconds`: how long a placeholder stays, and so how long `fn` may take. */
 const PLACEHOLDER_MS = 3_600_000;
 
 function command(start: Argument[], names: readonly Argument[], end: Argument[] = []): Command {
@@ -53,10 +53,11 @@ export class Store {
     const reads = [[this.description.name, ...first], ...others].map((some) =>
       command(["MGET"], some),
     );
-    // Apart from the reads, since Lua would copy and hash every row.
+    // Apart from the reads, or Lua would copy every row. They go first, so that a row cannot
+    // expire just after it was read.
     const renewals = ttl ? names.map((some) => evaluate(RENEW, some, [ttl])) : [];
-    const replies = await this.#send([...reads, ...renewals]);
-    return joinRows(replies.slice(0, reads.length)).slice(1);
+    const replies = await this.#send([...renewals, ...reads], renewals.length);
+    return joinRows(replies.slice(renewals.length)).slice(1);
   }
 
   async has(names: Names): Promise<Uint8Array> {
@@ -77,7 +78,7 @@ export class Store {
     return joinRows(await this.#sendClaiming(commands));
   }
 
-  /** Answers whether each row was stored. Its stamp shows that the table is still the one that was read. */
+  /** Answers whether each row was stored. A stamp that still holds vouches for the description. */
   async compareAndSet(names: Names, packed: readonly Uint8Array[]): Promise<Uint8Array> {
     const answers = await this.connection.send(this.#writes(COMPARE_AND_SET, names, packed));
     return Buffer.concat(answers as Buffer[]);
@@ -120,17 +121,17 @@ export class Store {
   }
 
   /** Calls that are made during a claim await it too, and so keep their order. */
-  #send(commands: Command[]): Promise<unknown[]> {
-    const exchange = () => this.#exchange(commands);
+  #send(commands: Command[], describedAt = 0): Promise<unknown[]> {
+    const exchange = () => this.#exchange(commands, describedAt);
     return this.#claiming ? this.#claiming.then(exchange) : exchange();
   }
 
-  /** The first reply starts with the description: a server may have restarted or been cleared. */
-  async #exchange(commands: Command[]): Promise<unknown[]> {
+  /** One reply starts with the description, since a server may have restarted or been cleared. */
+  async #exchange(commands: Command[], describedAt = 0): Promise<unknown[]> {
     const replies = await this.connection.send(commands);
-    const [first] = replies;
+    const reply = replies[describedAt];
     try {
-      this.description.check((isArray(first) ? first[0] : first) as Buffer | null);
+      this.description.check((isArray(reply) ? reply[0] : reply) as Buffer | null);
     } catch (error) {
       this.#isClaimed = false;
       throw error;

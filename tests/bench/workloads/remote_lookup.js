@@ -29,6 +29,8 @@ function workload({ width, batchSize, batchCount, isCluster = false }) {
         Array.from({ length: batchSize }, () => random.int(0, STREAMS - 1)),
       );
       const names = await namesByKey(servers.admins ?? [client]);
+      const nameOf = (id) => names.get(id);
+      const lastOf = (rows) => rows.at(-1).readFloatLE(rows.at(-1).length - 4);
       const bare = client.withTypeMapping({ ["$".charCodeAt(0)]: Buffer });
       const out = zeros([batchSize, width]);
 
@@ -57,13 +59,12 @@ function workload({ width, batchSize, batchCount, isCluster = false }) {
           ours("tensornest", table),
           ours("tensornest, with out", table, { out }),
           ours("tensornest, with ttlSeconds", expiring),
-          contender(
-            "bare MGET",
-            (id) => names.get(id),
-            async (keys) => {
-              const row = (await bare.mGet(keys)).at(-1);
-              return row.readFloatLE(row.length - 4);
-            },
+          contender("bare MGET", nameOf, async (keys) => lastOf(await bare.mGet(keys))),
+          // What renewing the keys costs without a script.
+          contender("bare GETEX of each key", nameOf, async (keys) =>
+            lastOf(
+              await Promise.all(keys.map((key) => bare.getEx(key, { type: "EX", value: 3600 }))),
+            ),
           ),
         ],
         dispose() {
