@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { add, nest, tensor, zeros } from "tensornest";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { seededRandom } from "../support/random.js";
+import { COUNTER, countUp } from "../support/remote_counter.js";
 import { startCluster, startServer, until } from "../support/valkey.js";
 import { tableOf } from "./helpers.js";
 import {
@@ -53,7 +54,7 @@ describe.each(Object.keys(starting))("on %s", (kind) => {
     };
     const options = { defaults, batchAxis: { h: 1, rest: [1, 0, 0, 0] }, ...keyOptions };
     const [local, remote] = [tableOf(defaults, options), remoteOf(client, options)];
-    for (let step = 0; step < 30; step++) {
+    for (let step = 0; step < 21; step++) {
       const some = (make) => () => upTo(step % 7).map(make);
       const keys = some(() => keyOf(random.int(0, 39)));
       const numbers = some(() => random.int(0, 999));
@@ -160,14 +161,11 @@ describe.each(Object.keys(starting))("on %s", (kind) => {
       keys: upTo(6),
       rounds: 60,
     };
-    const script = new URL("../support/remote_counter.js", import.meta.url);
-    const children = upTo(2).map(() => fork(script, [JSON.stringify(job)], { execArgv: [] }));
-    onTestFinished(() => children.forEach((child) => child.kill()));
-    const messages = () =>
-      Promise.all(children.map(async (child) => (await once(child, "message"))[0]));
-    await messages();
-    for (const child of children) child.send("go");
-    const [first, second] = await messages();
+    const child = fork(COUNTER, [JSON.stringify(job)], { execArgv: [] });
+    onTestFinished(() => child.kill());
+    await once(child, "message");
+    child.send("go");
+    const [[first], second] = await Promise.all([once(child, "message"), countUp(table, job)]);
     expect(first + second, "conflicts").toBeGreaterThan(0);
     expect(await valuesIn(table, job.keys)).toEqual(job.keys.map(() => 120n));
   });

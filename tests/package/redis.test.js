@@ -50,7 +50,7 @@ test("the types take the package's clients, and follow the nest", async () => {
     'import remote = require("tensornest/redis"); remote.RemoteLookupTable.name satisfies string;';
   fs.writeFileSync(path.join(folder, "types.cts"), required);
   const flags =
-    "--noEmit --strict --skipLibCheck --module nodenext --target es2022 types.ts types.cts";
+    "--noEmit --strict --skipLibCheck --module nodenext --target es2022 --lib es2022 types.ts types.cts";
   const tsc = path.join(root, "node_modules/typescript/bin/tsc");
   expect(await printedBy([tsc, ...flags.split(" ")], folder)).toBe("");
 });
