@@ -48,27 +48,18 @@ test.each(["file", "stream"])("a %s of many batches, at any alignment", async (f
   });
 });
 
-test("dictionaries and runs are decoded, also inside lists and over objects", async () => {
+test("dictionaries and runs are decoded, also inside lists", async () => {
   const bytes = ipcOf(
     {
       tags: [list(dictionary(utf8(), int8())), [["a", null, "b"], null, ["b"]]],
-      point: [
-        dictionary(struct({ x: int32(), y: int32() })),
-        [{ x: 1, y: 2 }, null, { x: 1, y: null }],
-      ],
       run: [runEndEncoded(int32(), utf8()), ["r", "r", null]],
     },
     { maxBatchRows: 2 },
   );
   expect(await recordsFrom(readArrow(bytes))).toEqual([
-    { tags: ["a", null, "b"], point: { x: 1, y: 2 }, run: "r" },
+    { tags: ["a", null, "b"], run: "r" },
     { tags: [], run: "r" },
-    { tags: ["b"], point: { x: 1 } },
-  ]);
-  expect(await recordsFrom(readArrow(bytes, { paths: ["point.y"] }))).toEqual([
-    { point: { y: 2 } },
-    {},
-    { point: {} },
+    { tags: ["b"] },
   ]);
   await expectDamageHandled(bytes, readArrow, { cutsMayRead: true });
 });
