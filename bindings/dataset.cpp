@@ -61,9 +61,9 @@ Selection read_selection(Request& in) {
 }
 
 Reading read_reading(Request& in, const emscripten::val& look_up) {
-  auto [dataset, maps] = read_dataset_plan(in, look_up);
+  auto [dataset, maps, fetches] = read_dataset_plan(in, look_up);
   const auto mode = in.choice<Reading::Mode>();
-  return {std::move(dataset), std::move(maps), mode, read_selection(in)};
+  return {std::move(dataset), std::move(maps), mode, read_selection(in), std::move(fetches)};
 }
 
 void measure() {
@@ -83,7 +83,7 @@ void finish(const Reading& self) {
   }
 }
 
-// For a dataset with no maps.
+// For a dataset with no maps and no files.
 void read_at_once(const emscripten::val& look_up) { finish(read_reading(request(), look_up)); }
 
 std::unique_ptr<Reading> start_reading(const emscripten::val& look_up) {
@@ -101,6 +101,14 @@ void wanted(const Reading& self, uint32_t map) {
 
 void supply(const Reading& self, uint32_t map) {
   self.maps()[map]->supply(request().list(read_value));
+}
+
+void wanted_records(const Reading& self, uint32_t source) {
+  reply().put(Tensor::vector(DType::kUint32, self.fetches()[source]->wanted()));
+}
+
+void supply_records(const Reading& self, uint32_t source, const Prensor& records) {
+  self.fetches()[source]->supply(records, request().tensor().values<uint32_t>());
 }
 
 std::unique_ptr<HeldDataset> create_held() { return std::make_unique<HeldDataset>(); }
@@ -124,6 +132,8 @@ EMSCRIPTEN_BINDINGS(dataset) {
   emscripten::class_<Reading>("Reading")
       .function("wanted", endpoint<wanted>)
       .function("supply", endpoint<supply>)
+      .function("wantedRecords", endpoint<wanted_records>)
+      .function("supplyRecords", endpoint<supply_records>)
       .function("finish", endpoint<finish>);
   emscripten::class_<HeldDataset>("HeldDataset")
       .function("address", &object_address<HeldDataset>)

@@ -19,7 +19,7 @@ class StageReader {
   // Each stage names its inputs among the earlier ones, and the last is the dataset.
   DatasetPlan read_all() && {
     for (uint32_t left = in_.word(); left > 0; --left) stages_.push_back(read_stage());
-    return {stages_.back(), std::move(maps_)};
+    return {stages_.back(), std::move(maps_), std::move(fetches_)};
   }
 
  private:
@@ -37,6 +37,8 @@ class StageReader {
     kZip,
     kConcat,
     kMix,
+    kFiles,
+    kBlockShuffle,
   };
 
   Dataset read_stage() {
@@ -50,6 +52,15 @@ class StageReader {
         std::vector<Feature> features = in_.list(read_feature_spec);
         return dataset::from_records(prensor, std::move(features), read_shape(in_));
       }
+      case Kind::kFiles: {
+        const uint32_t count = in_.word();
+        std::vector<Feature> features = in_.list(read_feature_spec);
+        fetches_.push_back(
+            std::make_shared<dataset::Fetched>(std::move(features), read_shape(in_)));
+        return dataset::from_fetched(count, fetches_.back());
+      }
+      case Kind::kBlockShuffle:
+        return dataset::shuffle_blocks(inputs[0], {in_.uint64(), in_.word(), in_.word()});
       case Kind::kHeld:
         return *in_.object<HeldDataset>().dataset;
       case Kind::kMap: {
@@ -102,6 +113,7 @@ class StageReader {
   const emscripten::val& look_up_;
   std::vector<Dataset> stages_;
   dataset::Reading::Maps maps_;
+  dataset::Reading::Fetches fetches_;
 };
 
 }  // namespace

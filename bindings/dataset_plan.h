@@ -19,6 +19,7 @@ struct HeldDataset {
 struct DatasetPlan {
   dataset::Dataset dataset;
   dataset::Reading::Maps maps;
+  dataset::Reading::Fetches fetches;
 };
 
 // The indices that filters keep stay in JS, where the garbage collector can see their size.

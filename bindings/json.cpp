@@ -17,7 +17,8 @@ std::unique_ptr<json::Reader> open() {
       .outlines = in.optional([](Request& paths) { return paths.list(read_path); }),
       .root = in.optional(read_path_query),
       .skip_errors = in.flag(),
-      .from_objects = in.flag()});
+      .from_objects = in.flag(),
+      .surveys = in.flag()});
 }
 
 void reserve(json::Reader& self, size_t available, size_t phase) {
@@ -28,7 +29,9 @@ void reserve(json::Reader& self, size_t available, size_t phase) {
 
 void commit(json::Reader& self, size_t count) { self.commit(count); }
 
-uint32_t record_count(const json::Reader& self) { return self.record_count(); }
+void end_input(json::Reader& self) { self.end_input(); }
+
+double record_count(const json::Reader& self) { return static_cast<double>(self.record_count()); }
 
 std::unique_ptr<Prensor> finish(json::Reader& self) {
   json::Result result = self.finish();
@@ -42,6 +45,7 @@ EMSCRIPTEN_BINDINGS(json) {
   emscripten::class_<json::Reader>("JsonReader")
       .function("reserve", endpoint<reserve>)
       .function("commit", endpoint<commit>)
+      .function("endInput", endpoint<end_input>)
       .function("recordCount", &record_count)
       .function("finish", endpoint<finish>);
   emscripten::function("openJsonReader", endpoint<open>);

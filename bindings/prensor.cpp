@@ -28,10 +28,10 @@ std::unique_ptr<Prensor> from_nodes(uint32_t size) {
 
 // Empties the parts, so that each column can be freed once it is copied.
 std::unique_ptr<Prensor> join() {
-  const auto take = [](Request& in) {
+  const auto empty_out = [](Request& in) {
     return std::exchange(const_cast<Prensor&>(in.object<Prensor>()), {0, {}});
   };
-  const Prensor records = concat_records(request().list(take));
+  const Prensor records = concat_records(request().list(empty_out));
   return std::make_unique<Prensor>(conform(records, read_schema(request())));
 }
 
@@ -43,6 +43,12 @@ void refuse_path() {
 }
 
 uint32_t size(const Prensor& self) { return self.size(); }
+
+double byte_size(const Prensor& self) { return static_cast<double>(self.byte_size()); }
+
+std::unique_ptr<Prensor> take(const Prensor& self) {
+  return std::make_unique<Prensor>(take_records(self, request().tensor().values<uint32_t>()));
+}
 
 void schema(const Prensor& self) { write(reply(), self.schema()); }
 
@@ -83,6 +89,8 @@ EMSCRIPTEN_BINDINGS(prensor) {
   emscripten::class_<Prensor>("Prensor")
       .function("address", &object_address<Prensor>)
       .function("size", &size)
+      .function("byteSize", &byte_size)
+      .function("take", endpoint<take>)
       .function("schema", endpoint<schema>)
       .function("has", endpoint<has>)
       .function("node", endpoint<node>)

@@ -34,13 +34,15 @@ std::unique_ptr<RecordReader> open_messages() {
       proto::reading_messages(framing, read_field_plan(request())));
 }
 
-std::unique_ptr<RecordReader> open_examples() {
+std::unique_ptr<RecordReader> open_examples(bool surveys) {
   const auto read_names = [](Request& in) {
     const std::vector<std::string> names = in.list(&Request::string);
     return std::set<std::string, std::less<>>(names.begin(), names.end());
   };
-  return std::make_unique<RecordReader>(tfrecord::reading_examples(
-      {.names = request().optional(read_names), .reads_feature_lists = request().flag()}));
+  proto::ReaderOptions options = tfrecord::reading_examples(
+      {.names = request().optional(read_names), .reads_feature_lists = request().flag()});
+  options.surveys = surveys;
+  return std::make_unique<RecordReader>(std::move(options));
 }
 
 std::unique_ptr<RecordReader> open_bytes() {
@@ -54,6 +56,8 @@ void reserve(RecordReader& self, size_t available, size_t phase) {
 }
 
 void commit(RecordReader& self, size_t count) { self.commit(count); }
+
+void end_input(RecordReader& self) { self.end_input(); }
 
 std::unique_ptr<Prensor> finish(RecordReader& self) {
   return std::make_unique<Prensor>(self.finish());
@@ -73,6 +77,7 @@ EMSCRIPTEN_BINDINGS(records) {
   emscripten::class_<RecordReader>("RecordReader")
       .function("reserve", endpoint<reserve>)
       .function("commit", endpoint<commit>)
+      .function("endInput", endpoint<end_input>)
       .function("finish", endpoint<finish>);
   emscripten::function("openMessageReader", endpoint<open_messages>);
   emscripten::function("openExampleReader", endpoint<open_examples>);

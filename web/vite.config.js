@@ -14,7 +14,12 @@ export default defineConfig({
   root: here("."),
   base: "./",
   cacheDir: here("../node_modules/.vite"),
-  resolve: { alias: { tensornest: here("../npm/dist/web.js") } },
+  resolve: {
+    alias: [
+      { find: /^tensornest\/(\w+)$/, replacement: here("../npm/dist/$1.js") },
+      { find: "tensornest", replacement: here("../npm/dist/web.js") },
+    ],
+  },
   build: { assetsInlineLimit: 0 }, // a strict policy refuses data: addresses
   worker: { format: "es" },
   server: { headers },

@@ -1,10 +1,14 @@
-// The main job on one file: nested JSON to shuffled, padded batches.
-//   node npm/examples/tour.js [FILE] [--root PATH]
+// The main job on one file: records to shuffled, padded batches.
+//   node npm/examples/tour.js [FILE] [OPTIONS]
+// JSON takes --root PATH; CSV takes --delimiter, --decimal, --skipRows and --encoding; and protobuf
+// needs --descriptorSet FILE --message NAME.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { Dataset, init, Path, Prensor } from "tensornest";
+import { readProto } from "tensornest/proto";
+import { kindOf, readTable } from "./read_file.js";
 
 const SAMPLE = new URL("../../node_modules/vega-datasets/data/earthquakes.json", import.meta.url);
 const BATCH_SIZE = 4;
@@ -35,7 +39,8 @@ function leavesOf(schema, prefix = [], outerDepth = 0) {
 function chooseFeatures(records) {
   const leaves = leavesOf(records.schema).map(({ steps, dtype, listDepth }) => {
     const isPadded = listDepth > 0 || records.node(steps).parentIndex.size < records.size;
-    const interest = (listDepth > 0 ? 2 : 0) + (isPadded ? 1 : 0) + (dtype === "string" ? 0 : 2);
+    const interest =
+      (listDepth > 0 ? 2 : 0) + (isPadded ? 1 : 0) + (["string", "bytes"].includes(dtype) ? 0 : 2);
     return { path: new Path(steps), isPadded, interest };
   });
   const chosen = leaves.sort((a, b) => b.interest - a.interest).slice(0, MOST_FEATURES);
@@ -97,22 +102,63 @@ function printSpeed(bytes, options) {
   console.log(`  tensornest runs at ${(theirs / ours).toFixed(1)}× its speed`);
 }
 
+const TEXT = /** @type {const} */ ({ type: "string" });
+const FLAGS = {
+  root: TEXT,
+  delimiter: TEXT,
+  decimal: TEXT,
+  skipRows: TEXT,
+  encoding: TEXT,
+  descriptorSet: TEXT,
+  message: TEXT,
+};
+
+/**
+ * @param {string} file
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ * @param {{ [Flag in keyof typeof FLAGS]?: string }} flags
+ */
+async function readAny(
+  file,
+  bytes,
+  { root, descriptorSet, message, delimiter, decimal, skipRows, encoding },
+) {
+  if (descriptorSet !== undefined || message !== undefined || /\.(bin)?pb$/i.test(file)) {
+    if (!descriptorSet || !message)
+      throw new Error("protobuf needs --descriptorSet FILE and --message NAME");
+    return {
+      kind: "protobuf",
+      records: await readProto(bytes, { descriptorSet: readFileSync(descriptorSet), message }),
+    };
+  }
+  const blob = new Blob([bytes]);
+  const kind = await kindOf(file, blob);
+  if (kind === "json") return { kind, records: Prensor.fromJSON(bytes, { root }) };
+  if (root !== undefined) throw new Error(`--root is for JSON, but the file is ${kind}`);
+  const csvOptions = {
+    delimiter,
+    decimal: /** @type {"." | ","} */ (decimal),
+    skipRows: Number(skipRows ?? 0),
+    encoding,
+  };
+  return { kind, records: await readTable(kind, blob, csvOptions) };
+}
+
 async function main() {
-  const { values, positionals } = parseArgs({
-    options: { root: { type: "string" } },
-    allowPositionals: true,
-  });
-  if (positionals.length > 1) throw new Error("give one file: npm start -- FILE [--root PATH]");
+  const { values, positionals } = parseArgs({ options: FLAGS, allowPositionals: true });
+  if (positionals.length > 1) throw new Error("give one file: npm start -- FILE");
   const [file = fileURLToPath(SAMPLE)] = positionals;
   const options = { root: values.root ?? (positionals.length === 0 ? "features" : undefined) };
   const bytes = readFileSync(file);
   const { threads, reason } = await init();
 
-  const records = Prensor.fromJSON(bytes, options);
+  const start = performance.now();
+  const { kind, records } = await readAny(file, bytes, { ...values, ...options });
+  const firstTime = performance.now() - start;
   console.log(`${basename(file)}: ${records.toString()}`);
   for (const warning of records.warnings.slice(0, MOST_WARNINGS))
     console.log(`warning: ${warning}`);
-  if (records.size === 1 && options.root === undefined) {
+  if (kind === "json" && records.size === 1 && options.root === undefined) {
     console.log("\nThis is one document. If a field of it lists the records, add --root FIELD.");
   }
 
@@ -126,7 +172,12 @@ async function main() {
   records.dispose();
 
   console.log(`\nThreads: ${threads}${reason ? ` (${reason})` : ""}`);
-  console.log(`\nReading ${bytes.length.toLocaleString("en")} bytes, median time:`);
+  const size = `${bytes.length.toLocaleString("en")} bytes`;
+  if (kind !== "json")
+    return console.log(
+      `\nReading ${size} of ${kind} took ${firstTime.toFixed(0)} ms, with warm-up.`,
+    );
+  console.log(`\nReading ${size}, median time:`);
   printSpeed(bytes, options);
 }
 

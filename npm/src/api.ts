@@ -9,7 +9,7 @@ export type { BucketOptions } from "./dataset/passes.js";
 export type { Index } from "./dataset/selection.js";
 export { TensorSpec, type Spec, type SpecOf, type Stacked } from "./dataset/spec.js";
 export type { IteratorOptions, IteratorState } from "./dataset/state.js";
-export type { BatchOptions } from "./dataset/transforms.js";
+export type { BatchOptions, ShuffleOptions } from "./dataset/transforms.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
 export type { MapOptions, MapPrensorOptions, MapRaggedOptions } from "./expression/callbacks.js";
 export { calculateAll, Expression, type CalculateOptions } from "./expression/expression.js";

@@ -134,4 +134,13 @@ using plain::string_specials;
 
 #endif
 
+// The place of the first `wanted`, or the size if there is none.
+inline size_t find(std::string_view text, char wanted) noexcept {
+  size_t at = 0;
+  for (; at + kWidth <= text.size(); at += kWidth) {
+    if (const uint32_t found = equal(&text[at], wanted)) return at + std::countr_zero(found);
+  }
+  return std::min(text.find(wanted, at), text.size());
+}
+
 }  // namespace tensornest::simd

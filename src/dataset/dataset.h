@@ -46,11 +46,13 @@ enum class Detail : uint8_t { kValues, kLengths };
 using Source = std::function<Values(std::span<const Item> items, Detail detail)>;
 
 class Computed;
+class Fetched;
 
 struct Route {
   struct Read {
     std::shared_ptr<const Source> source;
     Items items;
+    std::shared_ptr<Fetched> fetched;  // for a source that must first be given these items
   };
   struct Call {
     std::shared_ptr<Computed> map;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "dataset/computed.h"
+#include "dataset/fetched.h"
 
 namespace tensornest::dataset {
 namespace {
@@ -59,6 +60,10 @@ Values gather_kind(const Route::Merge& merge, Parts parts, Detail detail) {
 void announce(const Route& route, bool is_stacked) {
   if (const auto* const call = std::get_if<Route::Call>(&route.kind)) {
     call->map->want(call->items, is_stacked);
+  }
+  if (const auto* const read = std::get_if<Route::Read>(&route.kind);
+      read != nullptr && read->fetched) {
+    read->fetched->want(read->items);
   }
   for (const Route& part : route.parts) {
     announce(part, is_stacked || std::holds_alternative<Route::Group>(route.kind));

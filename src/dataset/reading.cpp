@@ -20,9 +20,10 @@ Selection Selection::of(const Tensor& indices) {
   return {indices.shape(), std::move(items)};
 }
 
-Reading::Reading(Dataset dataset, Maps maps, Mode mode, Selection selection)
+Reading::Reading(Dataset dataset, Maps maps, Mode mode, Selection selection, Fetches fetches)
     : dataset_(std::move(dataset)),
       maps_(std::move(maps)),
+      fetches_(std::move(fetches)),
       mode_(mode),
       shape_(std::move(selection.shape)) {
   for (const Item& item : selection.items) {
@@ -40,15 +41,16 @@ Reading::Reading(Dataset dataset, Maps maps, Mode mode, Selection selection)
   }
   for (const Route& route : routes_) announce(route, mode != Mode::kEach);
   for (const auto& map : maps_) map->settle();
+  for (const auto& fetch : fetches_) fetch->settle();
 }
 
 void Reading::want_everything() const {
-  if (maps_.empty()) return;
+  if (maps_.empty() && fetches_.empty()) return;
   const auto [count, is_endless] = dataset_.length();
   if (is_endless) {
     fail(Code::kInvalidArgument,
-         "the dataset is endless, so its map's results cannot be kept; materialize before you "
-         "repeat");
+         "the dataset is endless, so its {} cannot be kept; materialize before you repeat",
+         maps_.empty() ? "files' records" : "map's results");
   }
   checked_mul(count, sizeof(Item) + sizeof(Value));
   // One at a time, since batches of unequal sizes share no route.

@@ -7,6 +7,7 @@
 
 #include "dataset/computed.h"
 #include "dataset/dataset.h"
+#include "dataset/fetched.h"
 #include "dataset/gather.h"
 
 namespace tensornest::dataset {
@@ -22,7 +23,7 @@ struct Selection {
 };
 
 // One read of a dataset, which pauses between finding its routes and gathering them, so that the
-// caller can supply the results of its maps.
+// caller can supply the results of its maps, and the records of its files.
 class Reading {
  public:
   // The order is part of the boundary with TypeScript.
@@ -33,11 +34,13 @@ class Reading {
     kEverything,  // no selection and no result: the maps want all that `whole` can ask of them
   };
   using Maps = std::vector<std::shared_ptr<Computed>>;
+  using Fetches = std::vector<std::shared_ptr<Fetched>>;
 
-  // `maps` are those of the dataset, unused so far. Throws for an index past the end.
-  Reading(Dataset dataset, Maps maps, Mode mode, Selection selection);
+  // `maps` and `fetches` are those of the dataset, unused so far. Throws for an index past the end.
+  Reading(Dataset dataset, Maps maps, Mode mode, Selection selection, Fetches fetches = {});
 
   const Maps& maps() const noexcept { return maps_; }
+  const Fetches& fetches() const noexcept { return fetches_; }
   Trace finish() const;
   // After kEverything: a dataset that needs no more results, and is the same in every epoch.
   Dataset whole() const;
@@ -47,6 +50,7 @@ class Reading {
 
   Dataset dataset_;
   Maps maps_;
+  Fetches fetches_;
   Mode mode_;
   Shape shape_;
   std::vector<Route> routes_;

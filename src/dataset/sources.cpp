@@ -64,14 +64,16 @@ Dataset range(uint64_t count) {
   });
 }
 
-Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
-                     std::vector<uint32_t> leaf_order) {
+Source source_of_records(const Prensor& prensor, std::vector<Feature> features,
+                         std::vector<uint32_t> leaf_order, std::span<const uint32_t> numbers) {
   std::vector<Leaf> leaves;
   leaves.reserve(features.size());
-  for (const Feature& feature : features) leaves.push_back(leaf_of(prensor, feature));
-  return from_source({prensor.size()}, [leaves = std::move(leaves), features = std::move(features),
-                                        leaf_order = std::move(leaf_order)](
-                                           std::span<const Item> items, Detail detail) {
+  for (const Feature& feature : features) {
+    leaves.push_back(leaf_of(prensor, feature));
+    leaves.back().record_numbers.assign(numbers.begin(), numbers.end());
+  }
+  return [leaves = std::move(leaves), features = std::move(features),
+          leaf_order = std::move(leaf_order)](std::span<const Item> items, Detail detail) {
     Buffer<uint32_t> records(items.size());
     std::ranges::transform(items, records.begin(), &Item::index);
     Values values;
@@ -81,7 +83,13 @@ Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
     Values ordered;
     for (const uint32_t number : leaf_order) ordered.push_back(std::move(values[number]));
     return ordered;
-  });
+  };
+}
+
+Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
+                     std::vector<uint32_t> leaf_order) {
+  return from_source({prensor.size()},
+                     source_of_records(prensor, std::move(features), std::move(leaf_order), {}));
 }
 
 Dataset from_rows(const Nest<Value>& nest) {

@@ -16,6 +16,9 @@ Dataset range(uint64_t count);
 // of an element is then number `leaf_order[i]`.
 Dataset from_records(const Prensor& prensor, std::vector<Feature> features,
                      std::vector<uint32_t> leaf_order);
+// Its source. Errors call the records by their `numbers`, if there are any.
+Source source_of_records(const Prensor& prensor, std::vector<Feature> features,
+                         std::vector<uint32_t> leaf_order, std::span<const uint32_t> numbers);
 
 // An element for each row. Throws unless there are leaves, all with as many rows.
 Dataset from_rows(const Nest<Value>& nest);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/hash.h"
 #include "dataset/permutation.h"
 
 namespace tensornest::dataset {
@@ -17,6 +18,16 @@ Dataset rewritten(const Dataset& input, Length length,
           }};
 }
 
+// The places, counted from `begin`, of the first items that share an epoch and are among `size`.
+Buffer<uint64_t> leading_positions(std::span<const Item> items, uint64_t begin, uint64_t size) {
+  Buffer<uint64_t> positions;
+  for (const Item& item : items) {
+    if (item.epoch.order != items[0].epoch.order || item.index - begin >= size) break;
+    positions.push_back(item.index - begin);
+  }
+  return positions;
+}
+
 // Shuffles the first items, as many as share an epoch and lie between the same walls. Returns how
 // many those are.
 size_t shuffle_leading(const Shuffle& options, uint64_t length, std::span<Item> items) {
@@ -26,11 +37,7 @@ size_t shuffle_leading(const Shuffle& options, uint64_t length, std::span<Item> 
   const uint64_t size = (room < walls.size() ? walls[room] : length) - begin;
   const uint64_t epoch = items[0].epoch.order;
 
-  Buffer<uint64_t> positions;
-  for (const Item& item : items) {
-    if (item.epoch.order != epoch || item.index - begin >= size) break;
-    positions.push_back(item.index - begin);
-  }
+  Buffer<uint64_t> positions = leading_positions(items, begin, size);
   if (epoch == 0 && options.spares_first_epoch) return positions.size();
   const Permutation permutation(size, options.seed + room, epoch);
   if (positions.size() == 1) {
@@ -40,6 +47,51 @@ size_t shuffle_leading(const Shuffle& options, uint64_t length, std::span<Item> 
   }
   for (size_t i = 0; i < positions.size(); ++i) items[i].index = begin + positions[i];
   return positions.size();
+}
+
+// The same for the first items that share an epoch and a run of blocks.
+size_t shuffle_leading(const BlockShuffle& options, uint64_t length, std::span<Item> items) {
+  const uint64_t block_size = options.block_size;
+  const uint64_t run_size = block_size * options.blocks_at_once;
+  const uint64_t run = items[0].index / run_size;
+  const uint64_t begin = run * run_size;
+  const uint64_t epoch = items[0].epoch.order;
+  Buffer<uint64_t> positions = leading_positions(items, begin, std::min(run_size, length - begin));
+  const auto seed_for = [&](uint64_t use) { return mix_bits(mix_bits(options.seed) + use); };
+  Permutation(std::min(run_size, length - begin), seed_for(run + 2), epoch).apply(positions);
+
+  // A short last block goes in at a random place among the whole ones.
+  const uint64_t whole_count = length / block_size;
+  const uint64_t short_size = length % block_size;
+  const uint64_t short_begin =
+      short_size == 0 ? 0 : block_size * Permutation(whole_count + 1, seed_for(1), epoch)(0);
+  Buffer<uint64_t> blocks;
+  for (uint64_t& position : positions) {
+    position += begin;
+    if (position - short_begin < short_size) {
+      position += (whole_count * block_size) - short_begin;
+      continue;
+    }
+    if (position >= short_begin) position -= short_size;
+    blocks.push_back(position / block_size);
+  }
+  if (!blocks.empty()) Permutation(whole_count, seed_for(0), epoch).apply(blocks);
+  for (size_t i = 0, next = 0; i < positions.size(); ++i) {
+    const bool is_in_short = positions[i] >= whole_count * block_size;
+    items[i].index =
+        is_in_short ? positions[i] : (blocks[next++] * block_size) + (positions[i] % block_size);
+  }
+  return positions.size();
+}
+
+Dataset shuffled_by(const Dataset& input, auto options) {
+  const Length length = input.length();
+  if (length.is_endless) {
+    fail(Code::kInvalidArgument, "the dataset is endless; shuffle before you repeat");
+  }
+  return rewritten(input, length, [length, options = std::move(options)](std::span<Item> items) {
+    while (!items.empty()) items = items.subspan(shuffle_leading(options, length.count, items));
+  });
 }
 
 Route route_groups(const Dataset& input, Grouping grouping, std::span<const Item> groups) {
@@ -69,13 +121,11 @@ Route route_groups(const Dataset& input, Grouping grouping, std::span<const Item
 }  // namespace
 
 Dataset shuffle(const Dataset& input, Shuffle options) {
-  const Length length = input.length();
-  if (length.is_endless) {
-    fail(Code::kInvalidArgument, "the dataset is endless; shuffle before you repeat");
-  }
-  return rewritten(input, length, [length, options = std::move(options)](std::span<Item> items) {
-    while (!items.empty()) items = items.subspan(shuffle_leading(options, length.count, items));
-  });
+  return shuffled_by(input, std::move(options));
+}
+
+Dataset shuffle_blocks(const Dataset& input, BlockShuffle options) {
+  return shuffled_by(input, options);
 }
 
 Dataset slice(const Dataset& input, uint64_t begin, std::optional<uint64_t> end, uint64_t step) {

@@ -20,6 +20,15 @@ struct Shuffle {
 };
 Dataset shuffle(const Dataset& input, Shuffle options);
 
+struct BlockShuffle {
+  uint64_t seed;
+  uint32_t block_size;
+  uint32_t blocks_at_once;
+};
+// Shuffles blocks of consecutive elements, and then the elements of each run of so many blocks.
+// Saved positions depend on the exact order, so it must never change.
+Dataset shuffle_blocks(const Dataset& input, BlockShuffle options);
+
 // Bounds past the end mean the end. `step` is not 0.
 Dataset slice(const Dataset& input, uint64_t begin, std::optional<uint64_t> end, uint64_t step);
 

@@ -81,6 +81,12 @@ Tensor join_values(std::span<const ColumnPart> parts, DType dtype, uint32_t size
   return joined;
 }
 
+bool has_form_of(const Column& column, const Column& model) noexcept {
+  if (column.lists.size() != model.lists.size()) return false;
+  if (column.kind != model.kind) return column.kind == Column::Kind::kUnknown;
+  return !model.values || column.values->dtype() == model.values->dtype();
+}
+
 Fields join_fields(std::vector<ColumnPart> objects, uint32_t object_count);
 
 ColumnPtr join_column(std::vector<ColumnPart> parts, uint32_t parent_count) {
@@ -90,6 +96,10 @@ ColumnPtr join_column(std::vector<ColumnPart> parts, uint32_t parent_count) {
   const auto known = std::ranges::find_if(
       parts, [](const ColumnPart& part) { return part.column->kind != Column::Kind::kUnknown; });
   const Column& model = *(known == parts.end() ? parts[0] : *known).column;
+  for (const auto& [first_parent, column] : parts) {
+    if (!has_form_of(*column, model))
+      fail(Code::kDataLoss, "a field changes its type from one part of the input to another");
+  }
   Column joined{.kind = model.kind, .json_reason = model.json_reason, .time_unit = model.time_unit};
   while (joined.lists.size() < model.lists.size()) {
     joined.lists.push_back(join_level(parts, joined.lists.size(), parent_count));
@@ -154,6 +164,11 @@ Column take_parents(const Column& column, std::span<const uint32_t> parents) {
   }
   taken.fields = Fields(std::move(entries));
   return taken;
+}
+
+Prensor take_records(const Prensor& prensor, std::span<const uint32_t> records) {
+  const Column objects{.present = Partition::identity(prensor.size()), .fields = prensor.fields()};
+  return {checked_size(records.size()), take_parents(objects, records).fields};
 }
 
 Column among(const Partition& present, Column column) {

@@ -9,10 +9,11 @@
 namespace tensornest {
 
 // The records of all the parts, in order. A field that a part lacks is absent there; those that
-// parts share agree in form. Columns that only `parts` holds are freed as they are copied.
+// parts share must agree in form. Columns that only `parts` holds are freed as they are copied.
 Prensor concat_records(std::vector<Prensor> parts);
 
-// The column of the given parents, in that order. Each is in range.
+// The given records, or the column of the given parents, in that order. Each is in range.
+Prensor take_records(const Prensor& prensor, std::span<const uint32_t> records);
 Column take_parents(const Column& column, std::span<const uint32_t> parents);
 
 // The column for more parents: its own are the elements of `present`, and the others have nothing.

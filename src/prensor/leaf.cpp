@@ -53,11 +53,14 @@ Leaf take_records(const Leaf& leaf, std::span<const uint32_t> records) {
     steps.push_back({partition.take(taken), role, known_length});
     if (!partition.is_identity()) taken = partition.elements_of(taken, steps.back().partition);
   }
+  std::vector<uint32_t> numbers(records.size());
+  std::ranges::transform(records, numbers.begin(),
+                         [&](uint32_t record) { return leaf.record_of(0, record); });
   return {.name = leaf.name,
           .record_count = checked_size(records.size()),
           .steps = std::move(steps),
           .values = take_rows(leaf.values, taken),
-          .record_numbers = {records.begin(), records.end()}};
+          .record_numbers = std::move(numbers)};
 }
 
 Tensor fill_as(const std::optional<Tensor>& fill, DType dtype) {

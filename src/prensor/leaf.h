@@ -30,7 +30,7 @@ struct Leaf {
   std::vector<Step> steps;
   // A row for each element of the last step. Only a RaggedTensor's have further axes.
   Tensor values;
-  // After take_records, the original number of each record.
+  // For records that were taken from among others, the number that each had there.
   std::vector<uint32_t> record_numbers;
 
   // The record that holds an element reached after `step_count` steps.

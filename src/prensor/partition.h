@@ -33,6 +33,9 @@ class Partition {
 
   uint32_t parent_count() const noexcept { return parent_count_; }
   uint32_t size() const noexcept { return size_; }
+  size_t byte_size() const noexcept {
+    return storage_ ? storage_->capacity() * sizeof(uint32_t) : 0;
+  }
   // True only if each parent owns one element. Lists that all have length 1 may say false.
   bool is_identity() const noexcept { return encoding_ == Encoding::kIdentity; }
 

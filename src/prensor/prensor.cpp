@@ -23,6 +23,18 @@ Schema schema_of(const Fields& fields) {
   return schema;
 }
 
+uint64_t byte_size_of(const Fields& fields) noexcept {
+  constexpr uint64_t kColumnOverhead = 512;
+  uint64_t total = 0;
+  for (const auto& [name, column] : fields.entries()) {
+    total += kColumnOverhead + column->present.byte_size() + byte_size_of(column->fields);
+    for (const Partition& list : column->lists) total += list.byte_size();
+    if (column->values)
+      total += column->values->bytes().size() + column->values->offsets().size_bytes();
+  }
+  return total;
+}
+
 void collect_paths(const Fields& fields, Path& prefix, std::vector<std::string>& paths) {
   for (const auto& [name, column] : fields.entries()) {
     prefix.push_back(name);
@@ -47,6 +59,8 @@ ColumnPtr Fields::share(std::string_view name) const noexcept {
 }
 
 Schema Prensor::schema() const { return schema_of(fields_); }
+
+uint64_t Prensor::byte_size() const noexcept { return byte_size_of(fields_); }
 
 Path Prensor::resolve(const PathQuery& query) const {
   if (query.root_name && fields_.find(*query.root_name) != nullptr) return {*query.root_name};

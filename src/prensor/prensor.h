@@ -76,6 +76,8 @@ class Prensor {
   uint32_t size() const noexcept { return size_; }
   const Fields& fields() const noexcept { return fields_; }
   Schema schema() const;
+  // About how much of the heap it takes, if it shares nothing.
+  uint64_t byte_size() const noexcept;
 
   Path resolve(const PathQuery& query) const;
   // True for the root too.

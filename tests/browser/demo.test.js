@@ -2,9 +2,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { init, Prensor } from "tensornest";
+import { writeNpy } from "tensornest/npy";
+import { readSafetensors } from "tensornest/safetensors";
+import { writeExamples } from "tensornest/tfrecord";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { outputOf, root } from "../package/node.js";
 import { findBrowser, watchedPage } from "../support/browsers.js";
+import { delimited, protoOptionsOf, toArrow, toMessages, toParquet } from "../support/encoders.js";
 import { ISOLATION, serve, STRICT_POLICY } from "../support/server.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -122,6 +127,74 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
     expect(await page.$$("main img, main script")).toEqual([]);
     const batch = batchOfProgram(await text("#code"), folder);
     expect([MARKUP, "__proto__", "b"].map((key) => batch.get(key))).toEqual(["4", "6", "2"]);
+  });
+
+  it("opens each format, gives code that reads it, and saves a batch", async () => {
+    await init();
+    const [rows, schema] = [
+      [{ n: [1.5, 2] }, { n: [3] }],
+      { n: { dtype: "float32", listDepth: 1 } },
+    ];
+    const records = Prensor.fromRecords(rows);
+    const { descriptorSet, message } = protoOptionsOf(schema);
+    fs.writeFileSync(path.join(folder, "set.pb"), descriptorSet);
+    const files = {
+      "a.parquet": [toParquet(rows, schema)],
+      "a.feather": [toArrow(rows, schema)],
+      "train-00000": [await writeExamples(records, { compression: "gzip" })],
+      "a.npy": [
+        writeNpy([
+          [1.5, 2],
+          [3, 0],
+        ]),
+      ],
+      "a.csv": [
+        "Title\nn;m\n1,5;2\n3;0",
+        "skipRows",
+        async () => {
+          await page.type("#skip-rows", "1");
+          await page.select("#decimal", ",");
+        },
+      ],
+      "a.binpb": [
+        delimited(toMessages(rows, schema)),
+        "corrupt",
+        async () => {
+          await (await page.$("#descriptor-set")).uploadFile(path.join(folder, "set.pb"));
+          await page.type("#message", message);
+        },
+      ],
+    };
+    records.dispose();
+    await visit("explore");
+    await eventually("#status").toContain("earthquakes.json");
+    await press("#root-form summary");
+    for (const [fileName, [content, complaint, mend]] of Object.entries(files)) {
+      await upload(fileName, content);
+      if (mend) {
+        await eventually("#source-error").toContain(complaint);
+        await mend();
+        await press("#root-form > button");
+      }
+      await eventually("#code").toContain(fileName);
+      expect(await text(".values"), fileName).toContain("1.5");
+      if (name === "chrome")
+        expect([...batchOfProgram(await text("#code"), folder).values()].join()).toContain("1.5");
+    }
+
+    await page.evaluate(() => {
+      globalThis.saved = new Promise((resolve) => {
+        URL.createObjectURL = (blob) => resolve(blob.bytes().then(Array.from));
+        HTMLAnchorElement.prototype.click = () => undefined;
+      });
+    });
+    await press("#download");
+    const { tensors } = readSafetensors(Uint8Array.from(await page.evaluate("saved")));
+    expect(tensors.n.toArray().toSorted()).toEqual([
+      [1.5, 2],
+      [3, 0],
+    ]);
+    expect(tensors.n_mask.shape).toEqual([2, 2]);
   });
 
   it("explains a bad file, cancels a large one, and finds the records in a wrapped one", async () => {

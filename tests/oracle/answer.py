@@ -3,6 +3,7 @@
 import json
 import sys
 
+import files
 import numpy as np
 import safetensors.numpy
 import tensorflow as tf
@@ -119,6 +120,7 @@ KINDS = {
     "safetensors": lambda file: safetensors.numpy.save(safetensors.numpy.load(bytes.fromhex(file))).hex(),
     "nest": lambda name, args: NESTS[name](*args),
     "conversions": conversions,
+    **files.KINDS,
 }
 
 json.dump([attempt(KINDS[kind], *args) for kind, *args in json.load(sys.stdin)], sys.stdout)

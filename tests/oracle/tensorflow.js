@@ -5,5 +5,5 @@ import { fileURLToPath } from "node:url";
 export function askTensorFlow(questions) {
   const script = fileURLToPath(new URL("answer.py", import.meta.url));
   const options = { input: JSON.stringify(questions), maxBuffer: 2 ** 30, stdio: "pipe" };
-  return JSON.parse(execFileSync(process.env.TENSORNEST_PYTHON, [script], options));
+  return JSON.parse(execFileSync(process.env.TENSORNEST_PYTHON, ["-B", script], options));
 }

@@ -1,5 +1,8 @@
 import fs from "node:fs";
-import { describe, expect, test } from "vitest";
+import path from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { delimited, protoOptionsOf, toMessages, toParquet } from "../support/encoders.js";
+import { temporaryFolder } from "./install.js";
 import { node, outputOf, root } from "./node.js";
 
 test("the particle filter's log-likelihoods are near the Kalman filter's", () => {
@@ -47,6 +50,27 @@ test("training that stops and resumes ends with the same weights, and has learnt
   expect(Number(stdout.match(/Right on (\d+) of 68 /)[1])).toBeGreaterThan(62);
 });
 
+const folder = temporaryFolder();
+afterAll(() => fs.rmSync(folder, { recursive: true }));
+
+function written(name, content) {
+  fs.writeFileSync(path.join(folder, name), content);
+  return path.join(folder, name);
+}
+
+test("workers share an epoch, and see each record once", () => {
+  const file = written("n.jsonl", Array.from({ length: 2001 }, (_, n) => `{"n": ${n}}\n`).join(""));
+  expect(node(["npm/examples/worker_epoch.js", file, "n"])).toMatchObject({
+    status: 0,
+    stdout: "1001 + 1000 records; the mean of n is 1000\n",
+  });
+});
+
+test("the epochs past memory see each record once, on a small file", () => {
+  const { status, stdout } = node(["tests/bench/past_memory.js", "0.005"]);
+  expect([status, stdout.match(/peak memory/g).length]).toEqual([0, 3]);
+});
+
 describe("the tour", () => {
   const tour = (...args) => node(["npm/examples/tour.js", ...args]);
 
@@ -56,6 +80,24 @@ describe("the tour", () => {
     expect(stdout).toMatch(
       /1707 records.*coordinates: float64\[\].*Tensor float64 \[4, 3\].*Threads: \d.*JSON.parse/s,
     );
+  });
+
+  test("takes the other formats, and their options", () => {
+    const [rows, schema] = [[{ n: 1.5 }, { n: 2 }], { n: "float64" }];
+    const { descriptorSet, message } = protoOptionsOf(schema);
+    for (const args of [
+      [written("a.parquet", toParquet(rows, schema))],
+      [written("a.txt", "Title\nn;m\n1,5;1\n2;1"), "--skipRows", "1", "--decimal", ","],
+      [
+        written("a.binpb", delimited(toMessages(rows, schema))),
+        "--descriptorSet",
+        written("set.pb", descriptorSet),
+        "--message",
+        message,
+      ],
+    ]) {
+      expect(tour(...args).stdout).toMatch(/Prensor with 2 records.*n: float64.*1\.5/s);
+    }
   });
 
   test("takes a file and a root, and explains a wrong one", () => {

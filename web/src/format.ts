@@ -12,6 +12,8 @@ export const formatTime = (ms: number) => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 
 /** Short enough for a cell. Integers are kept whole, since they may be ids. */
 export function formatValue(value: unknown): string {
+  // Bytes are most often text.
+  if (value instanceof Uint8Array) return new TextDecoder().decode(value.subarray(0, 200));
   const isFraction = typeof value === "number" && !Number.isInteger(value);
   return String(isFraction ? Number(value.toPrecision(4)) : value);
 }

@@ -65,6 +65,14 @@ export async function inAsyncCall<T>(call: string, body: () => Promise<T>): Prom
   }
 }
 
+export function inAsyncPlace<T>(place: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) =>
+    inPlace(place, () => {
+      throw error;
+    }),
+  );
+}
+
 /** Puts a place, such as an option or a feature, before an error from `fail`. */
 export function inPlace<T>(place: string | (() => string), body: () => T): T {
   try {

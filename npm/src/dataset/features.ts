@@ -3,7 +3,7 @@ import { inPlace, invalid } from "../base/error.js";
 import { describe, isPlainObject } from "../base/objects.js";
 import type { Structure } from "../nest/structure.js";
 import { FORMS, writeFeature, type Form } from "../prensor/feature.js";
-import type { PathLike } from "../prensor/path.js";
+import { checkPath, type PathLike } from "../prensor/path.js";
 import type { HeapTensor } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
 import { PADDING_KEYS, type PaddingOptions } from "../tensor/dense.js";
@@ -49,6 +49,7 @@ const KEYS: Record<Form, readonly (keyof Feature)[]> = {
 /** Features that have been checked and encoded, so later changes to the user's object do nothing. */
 export class FeatureSet {
   readonly request = new Request();
+  readonly paths: PathLike[] = [];
   // One for each leaf, in the order in which the core makes them.
   readonly #outputs: { name: string; fixedSizes: PaddingOptions["shape"] }[] = [];
   readonly #structure: Structure;
@@ -98,6 +99,7 @@ export class FeatureSet {
       names.add(mask);
     }
     writeFeature(this.request, feature.path, form, feature, mask === undefined ? mask : maskDtype);
+    this.paths.push(checkPath(feature.path));
     this.#outputs.push({ name, fixedSizes: feature.shape });
     if (mask !== undefined) this.#outputs.push({ name: mask, fixedSizes: feature.shape });
   }

@@ -1,9 +1,8 @@
-import { checkOptions, expected } from "../base/arguments.js";
+import { expected } from "../base/arguments.js";
 import { fail, inCall, nameError, refuseConstructor } from "../base/error.js";
 import { INSPECT } from "../base/objects.js";
 import { runAwaiting, runNow, type Resumable } from "../base/resumable.js";
 import { findLayout, getElements, type Out } from "./access.js";
-import { checkSeed } from "./arguments.js";
 import type { AsyncDataset, Dataset } from "./dataset.js";
 import { bucketed, filtered, type BucketOptions } from "./passes.js";
 import { Reader } from "./reader.js";
@@ -89,11 +88,8 @@ export abstract class IndexedDataset<T, IsAsync extends boolean> {
   }
 
   /** A permutation that depends on the seed and the epoch alone, and takes no memory. */
-  shuffle(options: { seed: number | bigint }): DatasetOf<T, IsAsync> {
-    return this.#derive("shuffle", () => {
-      checkOptions(options, ["seed"], "options, such as { seed: 1 },");
-      return transforms.shuffled(this.stage, checkSeed(options.seed));
-    });
+  shuffle(options: transforms.ShuffleOptions): DatasetOf<T, IsAsync> {
+    return this.#derive("shuffle", () => transforms.shuffledWith(this.stage, options));
   }
 
   /** Groups consecutive elements along a new first axis. Each batch is padded to its own longest. */

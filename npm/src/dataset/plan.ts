@@ -7,7 +7,7 @@ import type { Stage } from "./stage.js";
 // In the order of the bindings' `StageReader::Kind`.
 const KINDS = [
   ...["range", "records", "held", "map", "shuffle", "slice", "repeat", "group", "pin", "pick"],
-  ...["zip", "concat", "mix"],
+  ...["zip", "concat", "mix", "files", "blockShuffle"],
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -22,12 +22,14 @@ export class Plan {
   /** Each after its inputs. */
   readonly stages: Stage[] = [];
   readonly maps: Stage[];
+  readonly fetches: Stage[];
   readonly #numbers = new Map<Stage, number>();
   readonly #request: Request;
 
   constructor(last: Stage) {
     this.#add(last);
     this.maps = this.stages.filter(({ definition }) => definition.mapping);
+    this.fetches = this.stages.filter(({ definition }) => definition.fetch);
     this.#request = this.#encode(false);
   }
 

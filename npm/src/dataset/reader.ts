@@ -4,7 +4,7 @@ import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
-import type { Tensor } from "../tensor/tensor.js";
+import { Tensor } from "../tensor/tensor.js";
 import type { HeldDataset, Reading } from "../wasm/single-node.js";
 import { EACH, EVERYTHING, LENGTHS, STACKED } from "./plan.js";
 import type { Pool } from "./pool.js";
@@ -40,8 +40,8 @@ const NO_MAPS: Outcome = { results: new Map(), layouts: new Map() };
 const layoutIn = (outcome: Outcome, stage: Stage) => stage.layout ?? outcome.layouts.get(stage)!;
 
 /**
- * Reads elements. The core finds what it needs of each map, this reads those maps' inputs and calls
- * their functions, and the core then puts the elements together.
+ * Reads elements. The core finds what it needs of each file and map, this fetches those records and
+ * calls those functions, and the core then puts the elements together.
  */
 export class Reader {
   constructor(
@@ -105,6 +105,7 @@ export class Reader {
     if (wanted && stage.layout) checkLayoutFits(stage.layout, wanted);
     const reading = start(stage, EVERYTHING, selectRun(0, 0));
     try {
+      yield* this.#fetch(stage, reading);
       const outcome = yield* this.#callMaps(stage, EVERYTHING, reading.native);
       const layout = stage.layout ?? outcome.layouts.get(stage) ?? wanted ?? failUnknownSpec();
       if (wanted) checkLayoutFits(layout, wanted);
@@ -123,7 +124,7 @@ export class Reader {
     prepare?: (layout: Layout) => void,
   ): Resumable<R> {
     const { plan } = stage;
-    if (plan.maps.length === 0) {
+    if (plan.maps.length + plan.fetches.length === 0) {
       prepare?.(stage.layout!);
       return callCore(
         plan.startRequest().word(mode).append(selection.request),
@@ -133,6 +134,7 @@ export class Reader {
     }
     const reading = start(stage, mode, selection);
     try {
+      yield* this.#fetch(stage, reading);
       const outcome = yield* this.#callMaps(stage, mode, reading.native);
       prepare?.(layoutIn(outcome, stage));
       return callCore(
@@ -143,6 +145,32 @@ export class Reader {
     } finally {
       reading.dispose();
     }
+  }
+
+  *#fetch({ plan }: Stage, reading: PausedReading): Resumable<void> {
+    const { native } = reading;
+    const supply = async (source: Stage, number: number) => {
+      const wanted = callCore(
+        undefined,
+        () => native.wantedRecords(number),
+        (reply) => reply.tensor<"uint32">().data,
+      );
+      if (wanted.length === 0) return;
+      const { records, numbers } = await source.definition.fetch!(wanted);
+      try {
+        const request = new Request().tensor(
+          new Tensor("uint32", [numbers.length], Uint32Array.from(numbers)),
+        );
+        // The read may have been cancelled meanwhile.
+        if (!reading.disposed) runCore(request, () => native.supplyRecords(number, records.native));
+      } finally {
+        records.dispose();
+      }
+    };
+    const all = plan.fetches.map((source, number) =>
+      this.scheduler.run(source, Infinity, () => supply(source, number)),
+    );
+    for (const supplied of all) yield supplied;
   }
 
   *#callMaps({ plan }: Stage, mode: number, reading: Reading): Resumable<Outcome> {

@@ -26,20 +26,48 @@ export function identityOf({ structure, leaves }: Layout): string {
   return JSON.stringify([structure.paths, leaves.map(({ dtype }) => dtype)]);
 }
 
-export function recordsStage(prensor: Prensor, given: Features): Stage {
-  if (!(prensor instanceof Prensor)) expected("the source", "a Prensor", prensor);
-  const features = new FeatureSet(given);
-  const definition: Definition = {
+function borrowing(prensor: Prensor, features: FeatureSet): Definition {
+  return {
     kind: "records",
     args: new Request().word(prensor.native.address()).append(features.request),
     checkAlive: () => prensor.native,
   };
-  // A read of no records checks each path and option now, and shows each dtype and rank.
-  const { plan } = new Stage(definition);
-  const layout = callCore(
+}
+
+/** A read of no records checks each path and option now, and shows each dtype and rank. */
+export function layoutOfFeatures(prensor: Prensor, features: FeatureSet): Layout {
+  const { plan } = new Stage(borrowing(prensor, features));
+  return callCore(
     plan.startRequest().word(STACKED).append(selectRun(0, 0).request),
     (core) => core.readDataset(plan.lookUp),
     (reply) => features.layoutOf(readHeapValues(reply)),
   );
-  return new Stage({ ...definition, identity: identityOf(layout), layout: () => layout });
+}
+
+export function recordsStage(prensor: Prensor, given: Features): Stage {
+  if (!(prensor instanceof Prensor)) expected("the source", "a Prensor", prensor);
+  const features = new FeatureSet(given);
+  const layout = layoutOfFeatures(prensor, features);
+  return new Stage({
+    ...borrowing(prensor, features),
+    identity: identityOf(layout),
+    layout: () => layout,
+  });
+}
+
+export function fetchedStage(
+  count: number,
+  features: FeatureSet,
+  layout: Layout,
+  source: Pick<Definition, "fetch" | "checkAlive">,
+): Stage {
+  const args = new Request().word(count).append(features.request);
+  return new Stage({
+    kind: "files",
+    args,
+    identity: identityOf(layout),
+    layout: () => layout,
+    isAsync: true,
+    ...source,
+  });
 }

@@ -1,6 +1,7 @@
 import { bytesOf } from "../base/bytes.js";
 import { fail } from "../base/error.js";
 import { encodeText } from "../base/text.js";
+import type { Prensor } from "../prensor/prensor.js";
 import { checksumOf } from "../runtime/checksum.js";
 import type { Request } from "../runtime/request.js";
 import { Plan, type Kind } from "./plan.js";
@@ -8,6 +9,8 @@ import type { Layout } from "./spec.js";
 
 /** The core recurses through the stages. */
 const MAX_DEPTH = 512;
+/** Of an iterator over files. */
+const STEPS_AHEAD = 4;
 
 export interface Mapping {
   fn: (element: unknown, index: number, seed: number) => unknown;
@@ -15,6 +18,12 @@ export interface Mapping {
   declared: Layout | undefined;
   /** How many calls may be under way. Only `mapAsync` has it. */
   prefetch: number | undefined;
+}
+
+export interface FetchedRecords {
+  records: Prensor;
+  /** Which record each is. */
+  numbers: number[];
 }
 
 /** One source or transform, with its arguments checked. */
@@ -33,6 +42,8 @@ export interface Definition {
   /** Throws once what a source reads is gone. */
   checkAlive?: () => void;
 
+  /** For files: gets the wanted records, which rise, in any order. The caller disposes of them. */
+  fetch?: (wanted: Uint32Array) => Promise<FetchedRecords>;
   /** For a zip: the element made of one from each input. */
   pack?: (elements: readonly unknown[]) => unknown;
   mapping?: Mapping;
@@ -43,7 +54,7 @@ export interface Definition {
   reuse?: boolean;
   /** For a shuffle or a mix. */
   shuffleSeed?: bigint;
-  /** For `mapAsync`, and for a mix even if the weights leave its asynchronous inputs out. */
+  /** For `mapAsync` and files, and for a mix even if the weights leave its asynchronous inputs out. */
   isAsync?: boolean;
 }
 
@@ -58,13 +69,14 @@ export class Stage {
 
   // What holds for this stage or for any that it reads.
   readonly isAsync: boolean;
+  readonly readsFiles: boolean;
   readonly reuses: boolean;
   /** If the order changes from epoch to epoch. */
   readonly shuffleSeed: bigint | undefined;
   readonly mapCount: number;
   /** About how many records an element is made of. */
   readonly bulk: number;
-  /** How many elements must be under way to keep every `mapAsync` busy. */
+  /** How many elements must be under way to keep every `mapAsync` and file busy. */
   readonly ahead: number;
 
   readonly #depth: number;
@@ -81,13 +93,15 @@ export class Stage {
       fail("RESOURCE_EXHAUSTED", `the pipeline is past the limit of ${MAX_DEPTH} stages in a row`);
     }
     this.isAsync = definition.isAsync === true || inputs.some((input) => input.isAsync);
+    this.readsFiles = kind === "files" || inputs.some((input) => input.readsFiles);
     this.reuses = definition.reuse ?? inputs.some((input) => input.reuses);
     const shuffled =
       kind === "pin" ? [] : inputs.filter((input) => input.shuffleSeed !== undefined);
     this.shuffleSeed = definition.shuffleSeed ?? shuffled[0]?.shuffleSeed;
     this.mapCount = most((input) => input.mapCount) + (mapping ? 1 : 0);
     this.bulk = size * most((input) => input.bulk, 1);
-    this.ahead = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);
+    const forMaps = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);
+    this.ahead = Math.max(forMaps, this.readsFiles ? STEPS_AHEAD : 1);
     // The plan is not kept, since most stages are never read themselves.
     [this.length, this.isEndless] = new Plan(this).measure();
     // Even where some are unknown, this checks that the rest agree.

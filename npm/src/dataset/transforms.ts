@@ -15,6 +15,7 @@ import { layoutFromSpec, withLeadingAxis } from "./spec.js";
 import type { Mapping, Stage } from "./stage.js";
 
 const DEFAULT_PREFETCH = 8;
+const DEFAULT_BLOCKS_AT_ONCE = 16;
 
 export function shuffled(
   input: Stage,
@@ -25,6 +26,32 @@ export function shuffled(
     kind: "shuffle",
     args: new Request().uint64(seed).flag(sparesFirstEpoch).sizes(walls),
     identity: [seed, sparesFirstEpoch, ...walls].join(),
+    shuffleSeed: seed,
+  });
+}
+
+export interface ShuffleOptions {
+  seed: number | bigint;
+  /** Shuffles blocks of so many consecutive elements, for sources where random reads are costly. */
+  blockSize?: number;
+  /** How many blocks have their elements mixed together. The default is 16. */
+  blocksAtOnce?: number;
+}
+
+export function shuffledWith(input: Stage, options: ShuffleOptions): Stage {
+  checkOptions(options, ["seed", "blockSize", "blocksAtOnce"], "options, such as { seed: 1 },");
+  const seed = checkSeed(options.seed);
+  if (options.blockSize === undefined) {
+    return options.blocksAtOnce === undefined
+      ? shuffled(input, seed)
+      : invalid("blocksAtOnce needs blockSize");
+  }
+  const blockSize = checkSize(options.blockSize, "blockSize", 1);
+  const blocksAtOnce = checkSize(options.blocksAtOnce ?? DEFAULT_BLOCKS_AT_ONCE, "blocksAtOnce", 1);
+  return input.followedBy({
+    kind: "blockShuffle",
+    args: new Request().uint64(seed).word(blockSize).word(blocksAtOnce),
+    identity: [seed, blockSize, blocksAtOnce].join(),
     shuffleSeed: seed,
   });
 }

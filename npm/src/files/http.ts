@@ -160,5 +160,5 @@ export async function openUrl(
     return results;
   }
 
-  return { name, size, worthSkipping: 1 << 18, read };
+  return { name, size, version: probe.version ?? undefined, worthSkipping: 1 << 18, read };
 }

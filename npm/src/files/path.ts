@@ -65,5 +65,11 @@ export async function openPath(path: string | URL): Promise<RangeReader> {
     }
   }
 
-  return { name, size: opened.size, worthSkipping: 1 << 14, read };
+  return {
+    name,
+    size: opened.size,
+    version: `${resolved} ${opened.mtimeMs}`,
+    worthSkipping: 1 << 14,
+    read,
+  };
 }

@@ -10,6 +10,8 @@ export interface RangeReader {
   /** For messages. */
   name: string;
   size: number;
+  /** Changes whenever the file does. Not every source has one. */
+  version?: string | undefined;
   /** A shorter gap between two ranges costs less to read than to skip. */
   worthSkipping: number;
   /** Each range lies in the file, and is not empty. Throws if the file has changed since it was opened. */

@@ -19,7 +19,11 @@ export interface Sliceable {
 export type FileSource = string | URL | Request | Blob | BytesLike | Sliceable;
 
 /** @internal */
-export async function openSource(source: unknown, signal?: AbortSignal): Promise<RangeReader> {
+export async function openSource(
+  source: unknown,
+  signal?: AbortSignal,
+  unnamed = "the source",
+): Promise<RangeReader> {
   if (isWholeBytes(source)) {
     const readNow = (ranges: readonly Range[]) => {
       const bytes = checkBytes(source, "the source");
@@ -27,7 +31,7 @@ export async function openSource(source: unknown, signal?: AbortSignal): Promise
     };
     const size = checkBytes(source, "the source").length;
     return {
-      name: "the bytes",
+      name: unnamed,
       size,
       worthSkipping: 0,
       readNow,
@@ -46,7 +50,7 @@ export async function openSource(source: unknown, signal?: AbortSignal): Promise
   if (typeof given.slice !== "function" || !Number.isSafeInteger(size)) {
     expected("the source", "a path, a URL, a Blob or bytes", source);
   }
-  const name = given.name ?? "the source";
+  const name = given.name ?? unnamed;
   const readOne = async ({ start, end }: Range) => {
     const part: unknown = await given.slice!(start, end);
     const bytes = checkBytes(
@@ -58,6 +62,8 @@ export async function openSource(source: unknown, signal?: AbortSignal): Promise
   return {
     name,
     size: size!,
+    // A File made in memory has the time of its making.
+    version: given.lastModified?.toString(),
     worthSkipping: 1 << 16,
     read: (ranges) => Promise.all(ranges.map(readOne)),
   };

@@ -36,8 +36,8 @@ export class ExamplePlan {
       .flag(checkBoolean(sequence, "sequence"));
   }
 
-  openReader(): RecordReader {
-    return new RecordReader(runCore(this.#request, (core) => core.openExampleReader()));
+  openReader({ surveys = false } = {}): RecordReader {
+    return new RecordReader(runCore(this.#request, (core) => core.openExampleReader(surveys)));
   }
 
   /** Gives `records` back, or disposes of them and throws if they lack a feature that a path names. */

@@ -30,6 +30,10 @@ export class RecordReader extends Handle {
     feed(this.#native, bytes);
   }
 
+  endInput(): void {
+    runCore(undefined, () => this.#native.endInput());
+  }
+
   finish(fields: FieldList): Prensor {
     return conformed(
       runCore(undefined, () => this.#native.finish()),

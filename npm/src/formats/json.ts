@@ -59,7 +59,10 @@ export class JsonReader extends Handle {
   #heldBack = "";
 
   /** With `outlines`, those fields are read without the ones below them, and no path need exist. */
-  constructor(options: JSONOptions, fromObjects = false, outlines?: Outlines) {
+  constructor(
+    options: JSONOptions,
+    { fromObjects = false, surveys = false, outlines = undefined as Outlines | undefined } = {},
+  ) {
     const request = writeSchema(new Request(), options.schema ?? {});
     request
       .optional(options.paths, (paths) =>
@@ -70,7 +73,8 @@ export class JsonReader extends Handle {
       )
       .optional(options.root, (root) => writePath(request, root))
       .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
-      .flag(fromObjects);
+      .flag(fromObjects)
+      .flag(surveys);
     super(runCore(request, (core) => core.openJsonReader()));
   }
 
@@ -85,6 +89,12 @@ export class JsonReader extends Handle {
   write(input: unknown, name: string): void {
     if (typeof input === "string") this.#writeText(input);
     else this.#writeBytes(bytesOf(input, name));
+  }
+
+  /** For a survey of many inputs. Returns the number of records so far. */
+  endInput(): number {
+    runCore(undefined, () => this.#native.endInput());
+    return this.records;
   }
 
   finish(): Parsed {
@@ -148,7 +158,7 @@ export function checkJSON(input: unknown, options: JSONOptions): JSONOptions {
 export function readJSON(input: unknown, options: JSONOptions, outlines?: Outlines): Parsed {
   checkOptions(options, JSON_KEYS);
   refuseFileName(input);
-  const reader = new JsonReader(options, false, outlines);
+  const reader = new JsonReader(options, { outlines });
   try {
     reader.write(input, "input");
     return reader.finish();

@@ -18,7 +18,7 @@ export function readObjects(objects: Iterable<unknown>, options: JSONOptions): P
   if (typeof objects === "string" || !(Symbol.iterator in Object(objects))) {
     expected("objects", "an array or another iterable of records", objects);
   }
-  const reader = new JsonReader(options, true);
+  const reader = new JsonReader(options, { fromObjects: true });
   try {
     const writer = new RecordWriter();
     let text = "";

@@ -9,7 +9,10 @@ export class Parts {
   readonly #parts: Prensor[] = [];
 
   add(native: NativePrensor): Prensor {
-    const part = Prensor.adopt({ native, warnings: [] });
+    return this.adopt(Prensor.adopt({ native, warnings: [] }));
+  }
+
+  adopt(part: Prensor): Prensor {
     this.#parts.push(part);
     return part;
   }

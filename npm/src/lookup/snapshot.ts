@@ -1,34 +1,21 @@
 // A table as a safetensors file. docs/lookup.md has the format.
 import { checkBytes, type Bytes } from "../base/bytes.js";
-import { fail, invalid, TensorNestError } from "../base/error.js";
-import { describe } from "../base/objects.js";
-import { encodeText } from "../base/text.js";
-import {
-  corrupt,
-  HEADER_START,
-  readFile,
-  writeFile,
-  type Stored,
-} from "../formats/safetensors_file.js";
+import { TensorNestError } from "../base/error.js";
+import { corrupt, type Stored } from "../formats/safetensors_file.js";
+import { readSealed, writeSealed } from "../formats/sealed.js";
 import { Structure } from "../nest/structure.js";
-import { checksumOf } from "../runtime/checksum.js";
 import type { DType } from "../tensor/dtype.js";
 import { Tensor } from "../tensor/tensor.js";
 import { BATCH_FIRST, insertEntries, readEntries } from "./entries.js";
 import type { KeyDType, LookupTableOptions, NativeTable, TableSpec } from "./options.js";
 import { ColumnReader, ColumnWriter } from "./snapshot_columns.js";
 
-const FORMAT_VERSION = 1;
-const KINDS = ["LookupTable", "ChainingStateManager"] as const;
-type Kind = (typeof KINDS)[number];
+type Kind = "LookupTable" | "ChainingStateManager";
+
+const sealOf = (kind: Kind) => ({ kind, version: 1, noun: "snapshot" });
 
 // Entries cross in parts, so that a table that fills the heap can still be saved and loaded.
 const PART_BYTES = 1 << 20;
-
-// The checksum is the first thing in the header, and covers everything after itself.
-const CHECKSUM_PREFIX = '{"__metadata__":{"checksum":"';
-const CHECKSUM_START = HEADER_START + CHECKSUM_PREFIX.length;
-const CHECKSUM_DIGITS = 16;
 
 interface SavedOptions {
   keyDtype: KeyDType;
@@ -44,10 +31,6 @@ interface SavedOptions {
 /** The name of a leaf's tensors: "values.h" and "defaults.h". */
 function leafNames(structure: Structure, column: string): string[] {
   return new Structure(structure.skeleton, column).paths;
-}
-
-function checksumOfFile(file: Uint8Array): string {
-  return checksumOf(file.subarray(CHECKSUM_START + CHECKSUM_DIGITS));
 }
 
 function rowsPerPart(defaults: readonly Tensor[]): number {
@@ -95,37 +78,15 @@ export function saveSnapshot(
     reserved,
     maxEntries,
   };
-  const file = writeFile(
+  return writeSealed(
+    sealOf(kind),
     columns.flatMap((column) => column.finish()),
     {
-      checksum: "0".repeat(CHECKSUM_DIGITS),
-      format: `tensornest.${kind}`,
-      version: String(FORMAT_VERSION),
       structure: JSON.stringify(structure.skeleton),
       options: JSON.stringify(options),
       ...extra,
     },
   );
-  file.set(encodeText(checksumOfFile(file)), CHECKSUM_START);
-  return file;
-}
-
-function checkHeader(kind: Kind, file: Uint8Array, metadata: Record<string, string>): void {
-  const { format, version, checksum } = metadata;
-  const isIntact = checksum === checksumOfFile(file);
-  const isOurs = KINDS.some((known) => format === `tensornest.${known}`);
-  if (isOurs && Number(version) > FORMAT_VERSION) {
-    fail(
-      isIntact ? "UNIMPLEMENTED" : "DATA_LOSS",
-      `the snapshot has format version ${Number(version)}, which is newer than the ` +
-        `${FORMAT_VERSION} that this release reads; upgrade tensornest`,
-    );
-  }
-  if (!isOurs && checksum === undefined) {
-    corrupt("the file is safetensors, but not a snapshot; readSafetensors reads it");
-  }
-  if (!isIntact) corrupt("the snapshot does not match its checksum, so it has been altered");
-  if (format !== `tensornest.${kind}`) invalid(`the snapshot is of a ${describe(format)}`);
 }
 
 function readOptions(stored: ReadonlyMap<string, Stored>, metadata: Record<string, string>) {
@@ -158,8 +119,7 @@ export function loadSnapshot<Container extends { native: NativeTable; dispose():
   create: (options: LookupTableOptions, metadata: Record<string, string>) => Container,
 ): Container {
   const file = checkBytes(bytes, "bytes", "a Uint8Array or a buffer");
-  const { stored, metadata } = readFile(file);
-  checkHeader(kind, file, metadata);
+  const { stored, metadata } = readSealed(sealOf(kind), file);
   let container: Container | undefined;
   try {
     const { options, keys, values, step } = readOptions(stored, metadata);

@@ -94,7 +94,8 @@ uint32_t MergedSlot::object_count() const noexcept {
   return has(Trait::kObject) ? lanes.find(Trait::kObject)->second.size() : 0;
 }
 
-std::optional<uint64_t> MergedTree::append(Fragment fragment, uint64_t first_line) {
+std::optional<uint64_t> MergedTree::append(Fragment fragment, uint64_t first_line,
+                                           bool keeps_values) {
   struct Target {
     MergedSlot* slot = nullptr;  // null for a key that is not worth remembering
     MergedSlot::FieldMap::value_type* field = nullptr;
@@ -133,11 +134,14 @@ std::optional<uint64_t> MergedTree::append(Fragment fragment, uint64_t first_lin
     if (!slot.has(trait)) slot.first_line[index_of(trait)] = first_line + line;
     slot.seen |= bit(trait);
     if (!piece) continue;
+    if (index == 0) seen_count_ += piece->positions.size();
+    MergedLane& lane = slot.lane(trait);
+    if (!keeps_values) continue;
     if (trait == Trait::kList) {
       slot.element_count =
           checked_add(slot.element_count, piece->values->values<uint32_t>().back());
     }
-    slot.lane(trait).append(targets[index].first_position, std::move(*piece));
+    lane.append(targets[index].first_position, std::move(*piece));
   }
   return std::nullopt;
 }

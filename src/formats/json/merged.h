@@ -62,14 +62,18 @@ struct MergedSlot {
 
 class MergedTree {
  public:
-  // Returns the line at which the fields passed their limit, if they did.
-  std::optional<uint64_t> append(Fragment fragment, uint64_t first_line);
+  // Returns the line at which the fields passed their limit, if they did. Unless it `keeps_values`,
+  // it only notes their kinds.
+  std::optional<uint64_t> append(Fragment fragment, uint64_t first_line, bool keeps_values);
 
   MergedSlot& records() noexcept { return records_; }
   uint32_t record_count() const noexcept { return records_.object_count(); }
+  // With those whose values were not kept.
+  uint64_t seen_count() const noexcept { return seen_count_; }
 
  private:
   MergedSlot records_;
+  uint64_t seen_count_ = 0;
   size_t field_count_ = 0;
   size_t slot_count_ = 0;
 };

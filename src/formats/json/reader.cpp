@@ -71,9 +71,18 @@ void Reader::write(std::string_view text) {
   }
 }
 
-Result Reader::finish() {
+void Reader::end_input() {
   reserve(0);
   parse(true);
+  start_ = buffer_.size();
+  envelope_ = Envelope(options_);
+  position_ = {};
+  parsed_bytes_ = 0;
+  in_records_ = false;
+}
+
+Result Reader::finish() {
+  end_input();
   buffer_ = {};
   parsers_.clear();
   if (skip_count_ > warnings_.size()) {
@@ -108,7 +117,7 @@ bool Reader::step_envelope(Window window) {
   }
   move_to(place, TextPosition::after({cursor(), place}));
   if (event == Envelope::Event::kRecordsStart) {
-    tree_ = {};
+    if (options_.root) tree_ = {};
     warnings_.clear();
     skip_count_ = 0;
     in_records_ = envelope_.layout() != Layout::kNone;
@@ -175,7 +184,8 @@ BlockParser& Reader::parser(size_t thread) {
 
 void Reader::accept(Block& block) {
   for (Fragment& fragment : block.fragments) {
-    if (const std::optional<uint64_t> line = tree_.append(std::move(fragment), position_.line)) {
+    if (const std::optional<uint64_t> line =
+            tree_.append(std::move(fragment), position_.line, !options_.surveys)) {
       fail(Code::kResourceExhausted, "{}: {}", describe_line(*line, options_), too_many_fields());
     }
   }

@@ -37,9 +37,11 @@ class Reader {
   // Takes what was written to that room, and parses if the window is full.
   void commit(size_t count);
   void write(std::string_view text);
+  // For a survey of many inputs, between them.
+  void end_input();
   Result finish();
 
-  uint32_t record_count() const noexcept { return tree_.record_count(); }
+  uint64_t record_count() const noexcept { return tree_.seen_count(); }
 
  private:
   size_t pending() const noexcept { return buffer_.size() - start_; }

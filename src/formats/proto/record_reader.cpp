@@ -83,13 +83,19 @@ void RecordReader::write(std::string_view bytes) {
   }
 }
 
-Prensor RecordReader::finish() {
+void RecordReader::end_input() {
   decode_window();
   if (!pending().empty()) {
     fail(Code::kDataLoss,
          "record {}, at byte {}, is cut short: the input ends after {} bytes of it", record_count_,
          offset_, pending().size());
   }
+  offset_ = 0;
+  record_count_ = 0;
+}
+
+Prensor RecordReader::finish() {
+  end_input();
   buffer_ = {};
   decoders_.clear();
   return concat_records(std::move(parts_));
@@ -127,6 +133,8 @@ void RecordReader::decode_window() {
     start_ += blocks[i].bytes.size();
     offset_ += blocks[i].bytes.size();
   }
+
+  if (options_.surveys) parts_ = {take_records(concat_records(std::move(parts_)), {})};
 
   const Frame next = frame_at(options_.framing, pending());
   if (next.state == Frame::State::kBadLength) {

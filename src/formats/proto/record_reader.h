@@ -31,6 +31,7 @@ struct ReaderOptions {
   std::function<std::unique_ptr<BlockDecoder>()> make_decoder;
   // If given, sees each block's columns in order, with the number of its first record.
   std::function<void(const Prensor&, uint32_t)> check_block;
+  bool surveys = false;                    // the result has the fields, but no records
   size_t block_bytes = size_t{256} << 10;  // changes no result; tests make it small
 };
 
@@ -44,6 +45,7 @@ class RecordReader {
   std::span<char> reserve(size_t available, size_t phase = 0);
   void commit(size_t count);
   void write(std::string_view bytes);
+  void end_input();
   Prensor finish();
 
  private:

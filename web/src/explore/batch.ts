@@ -1,19 +1,29 @@
 // One batch in its three forms, cut down to what the page draws.
-import { Dataset, Path, type Prensor, type Tensor } from "tensornest";
+import { cast, Dataset, Path, type Prensor, type Tensor } from "tensornest";
+import { writeSafetensors } from "tensornest/safetensors";
 import { formatValue } from "../format.js";
-import type { Batching, BatchView, Cell, FeatureView, Steps } from "./model.js";
+import {
+  featuresOf,
+  isText,
+  type Batching,
+  type BatchView,
+  type Cell,
+  type FeatureView,
+  type Steps,
+} from "./model.js";
 
 const MOST_COLUMNS = 40;
 
 function cellsOf(values: Tensor, mask: Tensor): Cell[][] {
   const rowCount = values.shape[0]!;
   const width = values.size / rowCount;
+  const data = values.dtype === "float16" ? cast(values, "float32").data : values.data;
   const rows = Array.from({ length: rowCount }, (_, row) =>
     Array.from({ length: Math.min(width, MOST_COLUMNS) }, (_, column) => {
       const at = row * width + column;
-      const value = values.dtype === "bool" ? values.data[at] === 1 : values.data[at];
+      const value = values.dtype === "bool" ? data[at] === 1 : data[at];
       const isPresent = mask.data[at] === 1;
-      const number = isPresent && values.dtype !== "string" ? Number(value) : NaN;
+      const number = isPresent && !isText(values.dtype) ? Number(value) : NaN;
       return { text: formatValue(value), isPresent, number };
     }),
   );
@@ -38,7 +48,7 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
       }),
     );
     // With a fill, only lists are levels. Outside a list, a field is a list of 0 or 1 values.
-    const zero = values.dtype === "string" ? "" : 0;
+    const zero = { string: "", bytes: new Uint8Array() }[values.dtype as string] ?? 0;
     const fill = values.shape.length > 1 ? zero : undefined;
     const { ragged } = batchOf(
       Dataset.fromPrensor(records, { ragged: { path, as: "ragged", fill } }),
@@ -56,4 +66,15 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
     records: Array.from(batchOf(Dataset.range(records.size)).data, Number),
     features: paths.map(viewOf),
   };
+}
+
+/** The format holds no text, so a text field brings only its mask. */
+export function batchAsSafetensors(records: Prensor, { paths, size, seed, index }: Batching) {
+  const features = Object.fromEntries(
+    featuresOf(paths).map(({ name, ...feature }) => [name, feature]),
+  );
+  const batch = Dataset.fromPrensor(records, features).shuffle({ seed }).batch(size).get(index);
+  return writeSafetensors(
+    Object.fromEntries(Object.entries(batch).filter(([, { dtype }]) => !isText(dtype))),
+  );
 }

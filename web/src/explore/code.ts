@@ -1,5 +1,12 @@
 // The current pipeline as a program. Names and values enter it only through `literal` and `key`.
-import { freeName, type Batching, type Condition, type Step, type Steps } from "./model.js";
+import {
+  featuresOf,
+  type Batching,
+  type Condition,
+  type Origin,
+  type Step,
+  type Steps,
+} from "./model.js";
 
 const isIdentifier = (name: string) => /^[A-Za-z_]\w*$/.test(name);
 
@@ -35,24 +42,75 @@ export function stepCode(step: Step, rootNames: readonly string[]): string {
 }
 
 export interface Pipeline {
-  fileName: string;
-  root: string;
+  origin: Origin;
   rootNames: readonly string[];
   steps: readonly Step[];
   batching: Batching;
 }
 
-export function programOf({ fileName, root, rootNames, steps, batching }: Pipeline): string {
-  const taken: string[] = [];
-  const take = (wanted: string) => taken[taken.push(freeName(wanted, taken)) - 1]!;
-  const features = batching.paths.map((path) => {
-    const name = take(path.at(-1)!);
-    const mask = literal(take(`${name}_mask`));
-    return `  ${key(name)}: { path: ${pathOf(path, rootNames)}, mask: ${mask} },`;
-  });
+/** What to import from node:fs and from a subpath, and the expression that gives the records. */
+function readingOf({ fileName, kind, root, csv, proto }: Origin): {
+  fs?: string;
+  reader?: string;
+  records: string;
+} {
+  const name = literal(fileName);
+  const stream = { fs: "createReadStream", argument: `createReadStream(${name})` };
+  const whole = { fs: "readFileSync", argument: `readFileSync(${name})` };
+  const call = (
+    reader: string,
+    { fs, argument }: { fs?: string; argument: string },
+    options: Record<string, string> = {},
+  ) => {
+    const listed = Object.entries(options)
+      .map(([option, value]) => `${option}: ${value}`)
+      .join(", ");
+    return { fs, reader, records: `await ${reader}(${argument}${listed && `, { ${listed} }`})` };
+  };
+  switch (kind) {
+    case "json":
+      return {
+        ...call("Prensor.fromJSONStream", stream, root ? { root: literal(root) } : {}),
+        reader: undefined,
+      };
+    case "csv":
+      return call(
+        "readCSV",
+        whole,
+        Object.fromEntries(
+          Object.entries(csv ?? {}).map(([option, value]) => [option, literal(value)]),
+        ),
+      );
+    case "proto":
+      return call("readProto", whole, {
+        descriptorSet: `readFileSync(${literal(proto!.descriptorSet.name)})`,
+        message: literal(proto!.message),
+      });
+    case "npy":
+      return {
+        ...whole,
+        reader: "readNpy",
+        records: `Prensor.fromRecords(\n  unstack(readNpy(${whole.argument})).map((values) => ({ values })),\n)`,
+      };
+    case "tfrecord":
+      return call("readExamples", stream);
+    case "arrow":
+      return call("readArrow", whole);
+    case "parquet":
+      return call("readParquet", { argument: name });
+  }
+}
+
+export function programOf({ origin, rootNames, steps, batching }: Pipeline): string {
+  const { fs, reader, records } = readingOf(origin);
+  const features = featuresOf(batching.paths).map(
+    ({ name, path, mask }) =>
+      `  ${key(name)}: { path: ${pathOf(path, rootNames)}, mask: ${literal(mask)} },`,
+  );
   const names = [
     ...["Dataset", steps.length > 0 && "Expression"],
-    ...[steps.some((step) => "condition" in step) && "field", "init", "Prensor"],
+    ...[steps.some((step) => "condition" in step) && "field", "init"],
+    ...[["json", "npy"].includes(origin.kind) && "Prensor", origin.kind === "npy" && "unstack"],
   ];
   const query = [
     "const prepared = Expression.from(records)",
@@ -60,12 +118,12 @@ export function programOf({ fileName, root, rootNames, steps, batching }: Pipeli
     "  .calculate();",
   ];
   return [
-    'import { createReadStream } from "node:fs";',
+    ...(fs ? [`import { ${fs} } from "node:fs";`] : []),
     `import { ${names.filter(Boolean).join(", ")} } from "tensornest";`,
+    ...(reader ? [`import { ${reader} } from "tensornest/${origin.kind}";`] : []),
     "",
     "await init();",
-    `const file = createReadStream(${literal(fileName)});`,
-    `const records = await Prensor.fromJSONStream(file${root && `, { root: ${literal(root)} }`});`,
+    `const records = ${records};`,
     ...(steps.length > 0 ? query : []),
     `const examples = Dataset.fromPrensor(${steps.length > 0 ? "prepared" : "records"}, {`,
     ...features,

@@ -1,5 +1,5 @@
 // The schema tree's counts and histograms.
-import { Expression, field, Path, type Prensor, type Schema, type Tensor } from "tensornest";
+import { cast, Expression, field, Path, type Prensor, type Schema, type Tensor } from "tensornest";
 import { formatCount, formatValue, plural } from "../format.js";
 import { freeName, type Description, type Field, type Steps } from "./model.js";
 
@@ -56,7 +56,9 @@ function categoryHistogram(values: Iterable<unknown>): Field["histogram"] {
   return { heights, summary: plural(counts.size, "distinct value") };
 }
 
-function histogramOf({ dtype, data }: Tensor): Field["histogram"] {
+function histogramOf(values: Tensor): Field["histogram"] {
+  const { dtype, data } = values.dtype === "float16" ? cast(values, "float32") : values;
+  if (dtype === "bytes") return categoryHistogram((data as Uint8Array[]).map(formatValue));
   if (dtype === "string" || dtype === "bool") return categoryHistogram(data);
   const numbers = Array.from<unknown, number>(data, Number).filter(Number.isFinite);
   return numbers.length > 0 ? numberHistogram(numbers) : undefined;

@@ -1,5 +1,20 @@
 // What the page and its worker say to each other.
 
+import type { CSVOptions } from "tensornest/csv";
+import type { Kind } from "../../../npm/examples/read_file.js";
+
+/** What the visitor has said about a file. */
+export interface Reading {
+  root: string;
+  csv?: Pick<CSVOptions, "delimiter" | "decimal" | "skipRows" | "encoding">;
+  proto?: { descriptorSet: File; message: string };
+}
+
+export interface Origin extends Reading {
+  fileName: string;
+  kind: Kind | "proto";
+}
+
 export type Steps = string[];
 export type Comparison = "gt" | "ge" | "lt" | "le" | "eq" | "ne";
 
@@ -76,4 +91,16 @@ export function freeName(wanted: string, taken: readonly string[]): string {
   let name = wanted;
   for (let number = 2; taken.includes(name); number++) name = `${wanted}${number}`;
   return name;
+}
+
+export const isText = (dtype?: string) => dtype === "string" || dtype === "bytes";
+
+/** Names each picked field, and its mask. */
+export function featuresOf(paths: readonly Steps[]): { name: string; path: Steps; mask: string }[] {
+  const taken: string[] = [];
+  const take = (wanted: string) => taken[taken.push(freeName(wanted, taken)) - 1]!;
+  return paths.map((path) => {
+    const name = take(path.at(-1)!);
+    return { name, path, mask: take(`${name}_mask`) };
+  });
 }

@@ -3,7 +3,15 @@ import { attempt, element, find } from "../dom.js";
 import { formatCount, plural } from "../format.js";
 import { programOf, stepCode } from "./code.js";
 import { batchFigures } from "./heat_map.js";
-import { isSamePath, type Batching, type Description, type Step, type Steps } from "./model.js";
+import {
+  isSamePath,
+  isText,
+  type Batching,
+  type Description,
+  type Origin,
+  type Step,
+  type Steps,
+} from "./model.js";
 import { StepForm } from "./step_form.js";
 import { treeRows } from "./tree.js";
 import type { Explorer } from "./worker.js";
@@ -13,7 +21,7 @@ const MOST_FIRST_PICKS = 3;
 /** Numbers in lists show padding best. */
 function firstPicks({ fields }: Description): Steps[] {
   const interest = ({ dtype, list }: Description["fields"][number]) =>
-    (list ? 1 : 0) + (dtype === "string" ? 0 : 2);
+    (list ? 1 : 0) + (isText(dtype) ? 0 : 2);
   const leaves = fields.filter(({ dtype }) => dtype).sort((a, b) => interest(b) - interest(a));
   return leaves.slice(0, MOST_FIRST_PICKS).map(({ path }) => path);
 }
@@ -26,7 +34,11 @@ export class PipelineView {
   readonly #seed = find("input", "seed");
   readonly #stepError = find("p", "step-error");
 
-  #source = { fileName: "", root: "", rootNames: [] as string[] };
+  #source = {
+    origin: { fileName: "", root: "", kind: "json" } as Origin,
+    rootNames: [] as string[],
+  };
+  #batching: Batching | undefined;
   #description: Description = { size: 0, fields: [], limits: "" };
   #steps: Step[] = [];
   #picked: Steps[] = [];
@@ -47,6 +59,8 @@ export class PipelineView {
         await this.#apply([...this.#steps, step], [result, ...kept]);
       });
     };
+    find("button", "download").onclick = () =>
+      attempt(find("p", "batch-error"), () => this.#download());
     const copy = find("button", "copy");
     copy.onblur = () => (copy.textContent = "Copy");
     copy.onclick = () =>
@@ -56,9 +70,9 @@ export class PipelineView {
       });
   }
 
-  start(fileName: string, root: string, description: Description, picks: Steps[] = []): void {
+  start(origin: Origin, description: Description, picks: Steps[] = []): void {
     const rootNames = description.fields.map(({ path }) => path[0]!);
-    this.#source = { fileName, root, rootNames };
+    this.#source = { origin, rootNames };
     this.#stepError.textContent = "";
     this.#scrubber.value = "0";
     this.#show(description, [], picks);
@@ -66,6 +80,14 @@ export class PipelineView {
 
   replaceSteps(steps: Step[], picks: Steps[]): void {
     attempt(this.#stepError, () => this.#apply(steps, picks));
+  }
+
+  async #download(): Promise<void> {
+    const batching = this.#batching;
+    if (!batching) return;
+    const href = URL.createObjectURL(new Blob([await this.explorer.download(batching)]));
+    element("a", { href, download: `batch-${batching.index}.safetensors` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
   async #apply(steps: Step[], picks: Steps[]): Promise<void> {
@@ -141,9 +163,13 @@ export class PipelineView {
     const note = (text: string): HTMLElement[] => [element("p", { className: "note" }, text)];
     let figures = note(count === 0 ? "There are no records." : "Pick a field to see its batch.");
     try {
-      if (count > 0 && this.#picked.length > 0)
+      this.#batching = undefined;
+      if (count > 0 && this.#picked.length > 0) {
         figures = batchFigures(await this.explorer.batch(batching));
+        this.#batching = batching;
+      }
     } finally {
+      find("button", "download").disabled = !this.#batching;
       target.replaceChildren(...figures);
       find("output", "position").value =
         count > 0 ? `${formatCount(batching.index)} of ${formatCount(count)}` : "";

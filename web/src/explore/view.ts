@@ -4,12 +4,29 @@ import type { Progress } from "tensornest";
 import { connect } from "../connect.js";
 import { attempt, element, find } from "../dom.js";
 import { formatBytes, formatTime, plural } from "../format.js";
-import type { Description } from "./model.js";
+import type { Description, Reading } from "./model.js";
 import { PipelineView } from "./pipeline_view.js";
 import { fetchSample, SAMPLE_PICKS, SAMPLE_QUERY, SAMPLE_ROOT } from "./sample.js";
 import type { Explorer } from "./worker.js";
 
 const MOST_WARNINGS = 5;
+
+/** What the form says, which only holds for the file that was open when it was filled in. */
+function readingInForm(root: string): Reading {
+  const text = (id: string) => find("input", id).value.trim();
+  const given = {
+    delimiter: find("select", "delimiter").value,
+    decimal: find("select", "decimal").value,
+    skipRows: Number(text("skip-rows")),
+    encoding: text("encoding"),
+  };
+  const descriptorSet = find("input", "descriptor-set").files?.[0];
+  return {
+    root,
+    csv: Object.fromEntries(Object.entries(given).filter(([, value]) => value)),
+    proto: descriptorSet && { descriptorSet, message: text("message") },
+  };
+}
 
 export function startExplore(): void {
   const alert = find("p", "source-error");
@@ -35,18 +52,20 @@ export function startExplore(): void {
   }
 
   async function read(file: File, root: string, isSample: boolean): Promise<void> {
+    if (file !== lastFile) find("form", "root-form").reset();
+    const reading = readingInForm(root);
     lastFile = file;
     rootInput.value = root;
     progress.value = 0;
     const onProgress = ({ bytes }: Progress) => (progress.value = bytes / (file.size || 1));
     readings++;
     find("div", "loading").hidden = false;
-    const opened = await explorer.open(file, root, proxy(onProgress)).finally(() => {
+    const opened = await explorer.open(file, reading, proxy(onProgress)).finally(() => {
       find("div", "loading").hidden = --readings === 0;
     });
     if (!opened) return;
 
-    const { description, time, warnings } = opened;
+    const { description, kind, time, warnings } = opened;
     const records = plural(description.size, "record");
     find("p", "status").replaceChildren(
       element("b", {}, file.name),
@@ -59,9 +78,15 @@ export function startExplore(): void {
     find("div", "hints").replaceChildren(
       ...(isSample
         ? [hint(title, () => pipeline.replaceSteps(steps, picks))]
-        : rootHints(file, root, description)),
+        : kind === "json"
+          ? rootHints(file, root, description)
+          : []),
     );
-    pipeline.start(file.name, root, description, isSample ? SAMPLE_PICKS : []);
+    pipeline.start(
+      { ...reading, fileName: file.name, kind },
+      description,
+      isSample ? SAMPLE_PICKS : [],
+    );
   }
 
   function open(file: File | undefined, root = ""): void {

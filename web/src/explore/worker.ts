@@ -1,8 +1,10 @@
 import { expose } from "comlink";
 import { Expression, field, init, Prensor, type Progress } from "tensornest";
-import { readBatch } from "./batch.js";
+import { readProto } from "tensornest/proto";
+import { kindOf, readTable } from "../../../npm/examples/read_file.js";
+import { batchAsSafetensors, readBatch } from "./batch.js";
 import { describe } from "./describe.js";
-import type { Batching, Condition, Description, Step } from "./model.js";
+import type { Batching, Condition, Description, Origin, Reading, Step } from "./model.js";
 
 const formulaOf = ({ path, test, value }: Condition) => field(path)[test](value);
 
@@ -19,6 +21,29 @@ function withStep(query: Expression, step: Step): Expression {
   }
 }
 
+async function read(
+  file: File,
+  { root, csv, proto }: Reading,
+  signal: AbortSignal,
+  onProgress: (progress: Progress) => void,
+) {
+  if (proto) {
+    const descriptorSet = await proto.descriptorSet.arrayBuffer();
+    return {
+      kind: "proto" as const,
+      source: await readProto(file, { descriptorSet, message: proto.message }),
+    };
+  }
+  const kind = await kindOf(file.name, file);
+  if (kind !== "json") return { kind, source: await readTable(kind, file, csv) };
+  const options = {
+    root: root || undefined,
+    signal,
+    onProgress: (progress: Progress) => onProgress(progress),
+  };
+  return { kind, source: await Prensor.fromJSONStream(file, options) };
+}
+
 /** A call that fails leaves what the page shows as it was. */
 class Explorer {
   #source: Prensor | undefined;
@@ -26,18 +51,16 @@ class Explorer {
   #reading: AbortController | undefined;
 
   /** Gives nothing if it was cancelled, or overtaken by another file. */
-  async open(file: Blob, root: string, onProgress: (progress: Progress) => void) {
+  async open(file: File, reading: Reading, onProgress: (progress: Progress) => void) {
     this.cancel();
     const { signal } = (this.#reading = new AbortController());
     await init();
     const start = performance.now();
     let source: Prensor;
+    let kind: Origin["kind"];
     try {
-      source = await Prensor.fromJSONStream(file, {
-        root: root || undefined,
-        signal,
-        onProgress: (progress) => onProgress(progress),
-      });
+      ({ source, kind } = await read(file, reading, signal, onProgress));
+      if (signal.aborted) return source.dispose();
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;
@@ -46,7 +69,7 @@ class Explorer {
     const description = this.#prepare(source, []);
     this.#source?.dispose();
     this.#source = source;
-    return { description, time, warnings: source.warnings };
+    return { description, kind, time, warnings: source.warnings };
   }
 
   cancel(): void {
@@ -59,6 +82,10 @@ class Explorer {
 
   batch(batching: Batching) {
     return readBatch(this.#prepared!, batching);
+  }
+
+  download(batching: Batching) {
+    return batchAsSafetensors(this.#prepared!, batching);
   }
 
   #prepare(source: Prensor, steps: Step[]): Description {

@@ -1,0 +1,182 @@
+// Gets records from a collection: through cached blocks where reads lie close together, and
+// otherwise one by one.
+import { fail } from "../base/error.js";
+import type { FetchedRecords } from "../dataset/stage.js";
+import { Parts } from "../formats/parts.js";
+import type { Prensor } from "../prensor/prensor.js";
+import { runCore } from "../runtime/call.js";
+import { Request } from "../runtime/request.js";
+import { Tensor } from "../tensor/tensor.js";
+import { runsOf, type BlockReader } from "./collection.js";
+
+/** A block is read whole once so many of its records are wanted while the cache could have held it. */
+const DEMAND_FOR_BLOCK = 8;
+const MOST_BLOCKS_AHEAD = 4;
+const LOADS_PER_READ = 2;
+
+type Use = (block: Prensor) => void;
+
+export class BlockCache {
+  /** The least recently used comes first, as in `#demand`. */
+  readonly #blocks = new Map<number, { records: Prensor; bytes: number }>();
+  readonly #loads = new Map<number, { users: Use[]; done: Promise<void> }>();
+  readonly #demand = new Map<number, number>();
+  readonly #reads = new Set<Parts>();
+  readonly #closing = new AbortController();
+  #bytes = 0;
+  #largestBlock = 0;
+  #lastBlock = NaN;
+
+  constructor(
+    private readonly reader: BlockReader,
+    private readonly blockStarts: readonly number[],
+    private readonly capacity: number,
+    /** In the files. */
+    private readonly blockBytes: number,
+  ) {}
+
+  get disposed(): boolean {
+    return this.#closing.signal.aborted;
+  }
+
+  checkAlive(): void {
+    if (this.disposed) fail("FAILED_PRECONDITION", "the dataset of files has been disposed");
+  }
+
+  /** `wanted` rise. The caller disposes of the records. */
+  async fetch(wanted: ArrayLike<number>): Promise<FetchedRecords> {
+    this.checkAlive();
+    const parts = new Parts();
+    const numbers: number[][] = [];
+    this.#reads.add(parts);
+    try {
+      const runs = runsOf(this.blockStarts, wanted);
+      // As in a shuffle by blocks, whose next reads will want the same ones.
+      const isClustered =
+        wanted.length >= 3 * runs.length &&
+        runs.length > 1 &&
+        runs.length * this.blockBytes <= this.capacity;
+      const scattered: number[] = [];
+      const missing: [number, Use][] = [];
+      for (const { place: block, items } of runs) {
+        const take: Use = (records) => {
+          if (!this.#reads.has(parts)) return;
+          const rows = Uint32Array.from(items, (record) => record - this.blockStarts[block]!);
+          parts.add(
+            runCore(new Request().tensor(new Tensor("uint32", [rows.length], rows)), () =>
+              records.native.take(),
+            ),
+          );
+          numbers.push(items);
+        };
+        if (this.#use(block, take)) continue;
+        if (isClustered || this.#isWorthLoading(block, items.length)) missing.push([block, take]);
+        else scattered.push(...items);
+      }
+      const load = async () => {
+        for (let next; this.#reads.has(parts) && (next = missing.shift());)
+          await this.#load(...next);
+      };
+      const readScattered = async () => {
+        if (scattered.length === 0) return;
+        const records = await this.reader.readRecords!(scattered, this.#closing.signal);
+        if (!this.#reads.has(parts)) return records.dispose();
+        parts.adopt(records);
+        numbers.push(scattered);
+      };
+      const work = [readScattered(), ...Array.from({ length: LOADS_PER_READ }, load)];
+      this.#readAhead(
+        runs.map(({ place }) => place),
+        scattered.length === 0,
+      );
+      await Promise.all(work).finally(() => this.checkAlive());
+      return { records: parts.join([]), numbers: numbers.flat() };
+    } finally {
+      this.#reads.delete(parts);
+      parts.dispose();
+    }
+  }
+
+  dispose(): void {
+    this.#closing.abort();
+    for (const { records } of this.#blocks.values()) records.dispose();
+    for (const parts of this.#reads) parts.dispose();
+    this.#blocks.clear();
+    this.#reads.clear();
+  }
+
+  #use(block: number, use: Use): boolean {
+    const cached = this.#blocks.get(block);
+    if (!cached) return false;
+    this.#blocks.delete(block);
+    this.#blocks.set(block, cached);
+    use(cached.records);
+    return true;
+  }
+
+  #isWorthLoading(block: number, count: number): boolean {
+    if (!this.reader.readRecords || this.#loads.has(block)) return true;
+    const demand = (this.#demand.get(block) ?? 0) + count;
+    this.#demand.delete(block);
+    if (
+      demand >= Math.min(DEMAND_FOR_BLOCK, this.blockStarts[block + 1]! - this.blockStarts[block]!)
+    )
+      return true;
+    this.#demand.set(block, demand);
+    if (this.#demand.size * this.blockBytes > this.capacity)
+      this.#demand.delete(this.#demand.keys().next().value!);
+    return false;
+  }
+
+  /** `use` runs as soon as the block is there, since the next one to arrive may evict it. */
+  #load(block: number, use: Use): Promise<void> | undefined {
+    if (this.#use(block, use)) return undefined;
+    let load = this.#loads.get(block);
+    if (!load) {
+      const users: Use[] = [];
+      const done = this.reader.readBlock(block, this.#closing.signal).then(
+        (records) => {
+          this.#loads.delete(block);
+          this.#keep(block, records);
+          for (const each of users) each(records);
+        },
+        (error: unknown) => {
+          this.#loads.delete(block);
+          throw error;
+        },
+      );
+      this.#loads.set(block, (load = { users, done }));
+    }
+    load.users.push(use);
+    return load.done;
+  }
+
+  /** The newest block stays even if it is too large, or reading through it would load it each time. */
+  #keep(block: number, records: Prensor): void {
+    if (this.disposed) return records.dispose();
+    const bytes = records.native.byteSize();
+    this.#largestBlock = Math.max(this.#largestBlock, bytes);
+    this.#bytes += bytes;
+    for (const [oldest, cached] of this.#blocks) {
+      if (this.#bytes <= this.capacity) break;
+      cached.records.dispose();
+      this.#blocks.delete(oldest);
+      this.#bytes -= cached.bytes;
+    }
+    this.#blocks.set(block, { records, bytes });
+  }
+
+  /** Loads the next blocks, if this read goes on in order from the last one. */
+  #readAhead(blocks: number[], isByBlocks: boolean): void {
+    const [first, last] = [blocks[0]!, blocks.at(-1)!];
+    const isInOrder = last - first < blocks.length && [0, 1].includes(first - this.#lastBlock);
+    this.#lastBlock = last;
+    if (!isInOrder || !isByBlocks || this.#largestBlock === 0) return;
+    const room = Math.floor(this.capacity / this.#largestBlock) - blocks.length - 1;
+    const end = Math.min(last + 1 + Math.min(room, MOST_BLOCKS_AHEAD), this.blockStarts.length - 1);
+    for (let block = last + 1; block < end; block++) {
+      // A failure is met again by the read that needs the block.
+      if (!this.#loads.has(block)) this.#load(block, () => undefined)?.catch(() => undefined);
+    }
+  }
+}

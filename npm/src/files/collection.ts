@@ -1,0 +1,70 @@
+import type { Need } from "../expression/needs.js";
+import type { Progress } from "../formats/json.js";
+import type { Prensor } from "../prensor/prensor.js";
+import type { FieldList, Schema } from "../prensor/schema.js";
+import type { RangeReader } from "./ranges.js";
+import type { SavedIndex } from "./saved_index.js";
+
+/** Reads some fields of a collection. The caller disposes of each result. */
+export interface BlockReader {
+  readBlock(block: number, signal: AbortSignal): Promise<Prensor>;
+  /** Where records can be read without their block. They are in rising order. */
+  readRecords?(records: readonly number[], signal: AbortSignal): Promise<Prensor>;
+}
+
+/** The files of one dataset, once they are indexed. */
+export interface Collection {
+  /** Of all the records. */
+  readonly fields: FieldList;
+  readonly warnings: readonly string[];
+  /** The first record of each block, and then the number of records. No block is empty. */
+  readonly blockStarts: readonly number[];
+  readerOf(needs: readonly Need[]): BlockReader;
+  saved(): Omit<SavedIndex, "format" | "declared">;
+  dispose(): void;
+}
+
+/** What opening a collection takes. */
+export interface Opening {
+  files: readonly RangeReader[];
+  schema: Schema;
+  /** If given, the only root fields that there are. */
+  rootNames: readonly string[] | undefined;
+  blockBytes: number;
+  saved: SavedIndex | undefined;
+  report: (progress: Omit<Progress, "totalBytes">) => void;
+  signal: AbortSignal | undefined;
+}
+
+/** The last place in `starts`, which rise, whose value is at most `item`. */
+export function placeOf(starts: readonly number[], item: number): number {
+  let [low, high] = [0, starts.length];
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if (starts[middle]! <= item) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Cuts items, which rise, into the runs that share a place in `starts`. */
+export function runsOf(
+  starts: readonly number[],
+  items: ArrayLike<number>,
+): { place: number; items: number[] }[] {
+  const runs: { place: number; items: number[] }[] = [];
+  for (let i = 0, end = -1; i < items.length; i++) {
+    if (items[i]! >= end) {
+      const place = placeOf(starts, items[i]!);
+      runs.push({ place, items: [] });
+      end = starts[place + 1]!;
+    }
+    runs.at(-1)!.items.push(items[i]!);
+  }
+  return runs;
+}
+
+export function runningTotals(counts: readonly number[]): number[] {
+  let total = 0;
+  return [0, ...counts.map((count) => (total += count))];
+}

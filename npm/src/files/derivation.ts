@@ -1,0 +1,82 @@
+// An expression that is applied to records as they are read.
+import { expected } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
+import { Expression } from "../expression/expression.js";
+import type { Need } from "../expression/needs.js";
+import { withPlan } from "../expression/plan.js";
+import type { PathLike } from "../prensor/path.js";
+import type { Prensor } from "../prensor/prensor.js";
+import { toSchema, type FieldList, type Schema } from "../prensor/schema.js";
+import type { BlockReader } from "./collection.js";
+
+/** Their results would depend on which records are read together. */
+const ACROSS_RECORDS = /^(groupBy|reroot|recordIndex)\(/;
+
+export class Derivation {
+  readonly #expression: Expression;
+  /** Of the placeholder. */
+  readonly schema: Schema;
+
+  constructor(expression: unknown) {
+    if (!(expression instanceof Expression)) expected("expression", "an Expression", expression);
+    const { source, steps } = expression.description;
+    if (source.kind !== "a placeholder")
+      invalid("expression must start from Expression.placeholder");
+    const refused = steps.find(({ label }) => ACROSS_RECORDS.test(label));
+    if (refused)
+      invalid(
+        `expression is applied to a few records at a time, so it cannot have ${refused.label}`,
+      );
+    this.#expression = expression;
+    this.schema = toSchema(source.fields!);
+  }
+
+  /** Of the result. */
+  get fields(): FieldList {
+    return withPlan(this.#expression.description, (plan) => plan.fields[0]!);
+  }
+
+  get dropsRecords(): boolean {
+    return this.#expression.description.steps.some(({ label }) =>
+      label.startsWith("filterRecords("),
+    );
+  }
+
+  /** What those paths of the result need to be read, and how to calculate them. */
+  toPaths(paths: readonly PathLike[]): {
+    needs: Need[];
+    apply: (feed: Prensor) => Promise<Prensor>;
+  } {
+    return this.#prepared(this.#expression.project(paths));
+  }
+
+  /** Goes through the blocks once, for the numbers of the records that the filters keep. */
+  async findKept(
+    readerOf: (needs: Need[]) => BlockReader,
+    blockStarts: readonly number[],
+    signal: AbortSignal,
+  ): Promise<Uint32Array> {
+    const name = `${Object.keys(this.#expression.schema).reduce((a, b) => (a.length > b.length ? a : b), "")}#`;
+    const { needs, apply } = this.#prepared(this.#expression.recordIndex(name).project([[name]]));
+    const reader = readerOf(needs);
+    const kept = new Uint32Array(blockStarts.at(-1)!);
+    let count = 0;
+    for (const [block, first] of blockStarts.slice(0, -1).entries()) {
+      signal.throwIfAborted();
+      const result = await apply(await reader.readBlock(block, signal));
+      const rows = result.node([name]).values!.data as BigInt64Array;
+      result.dispose();
+      for (const row of rows) kept[count++] = first + Number(row);
+    }
+    return kept.slice(0, count);
+  }
+
+  /** `apply` disposes of what it is fed. */
+  #prepared(expression: Expression) {
+    const { description } = expression;
+    return {
+      needs: withPlan(description, (plan) => plan.needsOf(description.source)),
+      apply: (feed: Prensor) => expression.calculateAsync({ feed }).finally(() => feed.dispose()),
+    };
+  }
+}

@@ -1,0 +1,219 @@
+import { checkChoice, checkFunction, checkOptions, checkSize } from "../base/arguments.js";
+import type { Bytes, BytesLike } from "../base/bytes.js";
+import { inCall, inPlace, invalid } from "../base/error.js";
+import { isArray } from "../base/objects.js";
+import { AsyncDataset } from "../dataset/dataset.js";
+import { FeatureSet, type Features } from "../dataset/features.js";
+import { fetchedStage, layoutOfFeatures } from "../dataset/sources.js";
+import type { Stage } from "../dataset/stage.js";
+import type { Expression } from "../expression/expression.js";
+import { formatOf, HEAD_BYTES, refuseOtherFormat } from "../formats/detect.js";
+import { compressionOf } from "../formats/framed.js";
+import type { Progress } from "../formats/json.js";
+import { withParts } from "../formats/parts.js";
+import { checkSchema, needsOf } from "../formats/selection.js";
+import { toSchema, type Schema } from "../prensor/schema.js";
+import { BlockCache } from "./cache.js";
+import type { Collection, Opening } from "./collection.js";
+import { Derivation } from "./derivation.js";
+import { openParquetFiles } from "./parquet_files.js";
+import { readRange, type RangeReader } from "./ranges.js";
+import { RecordFiles } from "./record_files.js";
+import {
+  checkIndexFits,
+  readIndex,
+  writeIndex,
+  type FileFormat,
+  type SavedIndex,
+} from "./saved_index.js";
+import { openSource } from "./source.js";
+
+export interface OpenOptions<F extends Features> {
+  /** As for `Dataset.fromPrensor`. Only their paths are decoded. */
+  features: F;
+  /** By default, what the files' first bytes show. */
+  format?: FileFormat;
+  /** As for the format's reader. Inference sees every record of every file. */
+  schema?: Schema;
+  /** Starts from a placeholder, which is then the schema. The features are paths in its result. */
+  expression?: Expression;
+  /** What `saveIndex` gave for the same files, which spares the pass over them. */
+  index?: BytesLike;
+  /** For decoded blocks. The default is 128 MiB. */
+  cacheBytes?: number;
+  /** Called during the pass over the files, and at its end. */
+  onProgress?: (progress: Progress) => void;
+  /** Stops the opening, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+const FORMATS: FileFormat[] = ["jsonl", "tfrecord", "parquet"];
+const DEFAULT_CACHE_BYTES = 2 ** 27;
+
+/** The records of some files. Dispose of it when done: datasets made from it borrow its index and cache. */
+export class FileDataset<T> extends AsyncDataset<T> implements Disposable {
+  readonly #collection: Collection;
+  readonly #cache: BlockCache;
+  readonly #made: Pick<SavedIndex, "format" | "declared">;
+
+  /** @internal */
+  constructor(
+    stage: Stage,
+    collection: Collection,
+    cache: BlockCache,
+    made: Pick<SavedIndex, "format" | "declared">,
+  ) {
+    super(stage);
+    this.#collection = collection;
+    this.#cache = cache;
+    this.#made = made;
+  }
+
+  /** Of the files' records, before an expression is applied. */
+  get schema(): Schema {
+    return toSchema(this.#collection.fields);
+  }
+
+  /** The fields that became JSON text, and the columns that cannot be read. */
+  get warnings(): readonly string[] {
+    return this.#collection.warnings;
+  }
+
+  get disposed(): boolean {
+    return this.#cache.disposed;
+  }
+
+  /** For the `index` option. Every later version reads it. */
+  saveIndex(): Bytes {
+    return inCall("FileDataset.saveIndex", () => {
+      this.#cache.checkAlive();
+      return writeIndex({ ...this.#made, ...this.#collection.saved() });
+    });
+  }
+
+  /** Frees the index and the cache, and stops the reads that are under way. */
+  dispose(): void {
+    this.#cache.dispose();
+    this.#collection.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+/** Nothing for a file without a sign of any. */
+async function formatOfFile(
+  file: RangeReader,
+  signal?: AbortSignal,
+): Promise<FileFormat | undefined> {
+  const head = await readRange(file, 0, HEAD_BYTES, signal);
+  return inPlace(file.name, () => {
+    if (compressionOf(head, true)) {
+      invalid(
+        "it is compressed (gzip or zlib), so its records cannot be reached by position; decompress it, or read it whole with readExamples or Prensor.fromJSONStream",
+      );
+    }
+    const text = new TextDecoder().decode(head).trim();
+    if (text.startsWith("["))
+      invalid("it is one JSON array; make JSON Lines of it, as `jq -c '.[]'` does");
+    const format = formatOf(head);
+    if (format === "tfrecord" || format === "parquet") return format;
+    if (text.startsWith("{") && format !== "safetensors") return "jsonl";
+    if (text !== "") refuseOtherFormat(head, "JSON Lines, TFRecord or Parquet");
+    return undefined;
+  });
+}
+
+async function openFiles(sources: unknown, given: FileFormat | undefined, signal?: AbortSignal) {
+  const all = isArray(sources) ? sources : [sources];
+  if (all.length === 0) invalid("there are no files");
+  const files: RangeReader[] = [];
+  let format = given;
+  for (const [i, source] of all.entries()) {
+    signal?.throwIfAborted();
+    const file = await openSource(source, signal, all.length > 1 ? `source ${i}` : undefined);
+    const found = await formatOfFile(file, signal);
+    if (found && found !== (format ??= found))
+      invalid(`${file.name} is ${found}, but the dataset is ${format}`);
+    files.push(file);
+  }
+  return { files, format: format ?? "jsonl" };
+}
+
+export async function openFileDataset(
+  sources: unknown,
+  options: OpenOptions<Features>,
+): Promise<FileDataset<unknown>> {
+  checkOptions(options, [
+    "features",
+    "format",
+    "schema",
+    "expression",
+    "index",
+    "cacheBytes",
+    "onProgress",
+    "signal",
+  ]);
+  const { onProgress, signal } = options;
+  const features = new FeatureSet(options.features);
+  const cacheBytes = checkSize(options.cacheBytes ?? DEFAULT_CACHE_BYTES, "cacheBytes");
+  if (options.format !== undefined) checkChoice(options.format, FORMATS, "format");
+  if (onProgress !== undefined) checkFunction(onProgress, "onProgress");
+  if (options.expression && options.schema)
+    invalid("the placeholder of expression is the schema; leave schema out");
+  const derivation =
+    options.expression === undefined ? undefined : new Derivation(options.expression);
+  const schema = derivation?.schema ?? checkSchema(options.schema);
+  const rootNames = derivation && Object.keys(schema);
+  const saved =
+    options.index === undefined ? undefined : inPlace("index", () => readIndex(options.index));
+
+  const { files, format } = await openFiles(sources, options.format, signal);
+  const made = { format, declared: JSON.stringify({ schema, rootNames }) };
+  if (saved) checkIndexFits(saved, files, format, made.declared);
+  const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
+  const report: Opening["report"] = (progress) => onProgress?.({ ...progress, totalBytes });
+  const blockBytes = Math.min(Math.max(cacheBytes >>> 4, 1 << 12), 1 << 20);
+  const opening = { files, schema, rootNames, blockBytes, saved, report, signal };
+  const collection = await (format === "parquet"
+    ? openParquetFiles(opening)
+    : RecordFiles.open(format, opening));
+  try {
+    const { blockStarts, fields } = collection;
+    const count = checkSize(blockStarts.at(-1), "the number of records");
+    const layout = withParts((parts) =>
+      layoutOfFeatures(parts.adopt(parts.join(derivation?.fields ?? fields)), features),
+    );
+    const derived = derivation?.toPaths(features.paths);
+    const needs =
+      derived?.needs ?? needsOf(features.paths, (root) => fields.some(({ name }) => name === root));
+    const kept = derivation?.dropsRecords
+      ? await derivation.findKept(
+          (some) => collection.readerOf(some),
+          blockStarts,
+          signal ?? new AbortController().signal,
+        )
+      : undefined;
+    report({ bytes: totalBytes, records: count });
+    signal?.throwIfAborted();
+
+    const cache = new BlockCache(collection.readerOf(needs), blockStarts, cacheBytes, blockBytes);
+    const stage = fetchedStage(count, features, layout, {
+      checkAlive: () => cache.checkAlive(),
+      async fetch(wanted) {
+        const { records, numbers } = await cache.fetch(wanted);
+        return { records: derived ? await derived.apply(records) : records, numbers };
+      },
+    });
+    return new FileDataset(
+      kept ? stage.followedBy({ kind: "pick", index: kept }) : stage,
+      collection,
+      cache,
+      made,
+    );
+  } catch (error) {
+    collection.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,82 @@
+// Parquet files as a collection, whose blocks are their row groups.
+import { inAsyncPlace, inPlace, invalid } from "../base/error.js";
+import { EVERYTHING, type Need } from "../expression/needs.js";
+import { ParquetFile } from "../formats/parquet/file.js";
+import { ParquetReader } from "../formats/parquet/read.js";
+import { Selection } from "../formats/selection.js";
+import { toSchema, treeLines, type FieldList } from "../prensor/schema.js";
+import { checksumOf } from "../runtime/checksum.js";
+import { runningTotals, type Collection, type Opening } from "./collection.js";
+import { failStale, type IndexedFile } from "./saved_index.js";
+
+/** A column that some files lack, or have only nulls in, is absent there. */
+function united(known: FieldList, more: FieldList): FieldList {
+  const all = new Map(known.map((entry) => [entry.name, entry]));
+  for (const entry of more) {
+    const before = all.get(entry.name) ?? entry;
+    const [was, is] = [before, entry].map((each) =>
+      [...treeLines([{ ...each, children: [] }])][0]!.slice(3),
+    );
+    const typed = [before, entry].filter(({ field }) => field.dtype ?? field.fields);
+    if (typed.length === 2 && was !== is)
+      invalid(`it has ${is}, but an earlier file has ${was}; declare the column in schema`);
+    all.set(entry.name, {
+      ...(typed[0] ?? before),
+      children: before === entry ? entry.children : united(before.children, entry.children),
+    });
+  }
+  return [...all.values()];
+}
+
+export async function openParquetFiles({
+  files: sources,
+  schema,
+  rootNames,
+  saved,
+  report,
+  signal,
+}: Opening): Promise<Collection> {
+  const selection = Selection.of(
+    rootNames?.map((name) => ({ steps: [name], isWhole: true })) ?? EVERYTHING,
+    schema,
+  );
+  const groups: { file: ParquetFile; group: number; count: number }[] = [];
+  const files: IndexedFile[] = [];
+  const warnings = new Set<string>();
+  let fields: FieldList = [];
+  let [bytes, total] = [0, 0];
+  for (const [i, source] of sources.entries()) {
+    const file = await inAsyncPlace(source.name, ParquetFile.open(source, signal));
+    const checksum = checksumOf(file.footer);
+    if (saved && saved.files[i]!.checksum !== checksum) failStale(source);
+    inPlace(source.name, () => {
+      const reader = new ParquetReader(file, selection);
+      fields = united(fields, reader.fields);
+      for (const warning of reader.warnings) warnings.add(warning);
+    });
+    file.rowCounts.forEach((count, group) => count > 0 && groups.push({ file, group, count }));
+    const records = runningTotals(file.rowCounts).at(-1)!;
+    files.push({ size: source.size, records, checksum });
+    report({ bytes: (bytes += source.size), records: (total += records) });
+  }
+
+  return {
+    fields,
+    warnings: [...warnings],
+    blockStarts: runningTotals(groups.map(({ count }) => count)),
+    readerOf(needs: readonly Need[]) {
+      const wanted = Selection.of(needs, toSchema(fields));
+      return {
+        readBlock(block, signal) {
+          const { file, group } = groups[block]!;
+          return inAsyncPlace(
+            file.source.name,
+            new ParquetReader(file, wanted).read([group], signal),
+          );
+        },
+      };
+    },
+    saved: () => ({ files, fields, warnings: [...warnings], lengths: new Uint8Array() }),
+    dispose: () => undefined,
+  };
+}

@@ -1,0 +1,133 @@
+// JSON Lines and TFRecord files as a collection.
+import { TensorNestError } from "../base/error.js";
+import type { Need } from "../expression/needs.js";
+import { select, Selection } from "../formats/selection.js";
+import type { Prensor } from "../prensor/prensor.js";
+import { toSchema, type FieldList } from "../prensor/schema.js";
+import {
+  placeOf,
+  runningTotals,
+  runsOf,
+  type BlockReader,
+  type Collection,
+  type Opening,
+} from "./collection.js";
+import { indexFiles, verifyFiles, type Findings } from "./indexing.js";
+import { readCoalesced, type Range, type RangeReader } from "./ranges.js";
+import { RECORD_FORMATS } from "./record_formats.js";
+import { RecordIndex } from "./record_index.js";
+import { failStale } from "./saved_index.js";
+
+type Format = keyof typeof RECORD_FORMATS;
+
+const MOST_OPEN_FILES = 16;
+
+export class RecordFiles implements Collection {
+  readonly fields: FieldList;
+  readonly warnings: readonly string[];
+  readonly blockStarts: number[];
+  /** The first record of each file, and where it lies in the index. */
+  readonly #fileStarts: number[];
+  readonly #fileOffsets: Float64Array;
+
+  private constructor(
+    private readonly format: Format,
+    private readonly files: readonly RangeReader[],
+    private readonly index: RecordIndex,
+    private readonly findings: Findings,
+    blockBytes: number,
+  ) {
+    ({ fields: this.fields, warnings: this.warnings } = findings);
+    const starts = (this.#fileStarts = runningTotals(findings.files.map(({ records }) => records)));
+    this.#fileOffsets = index.starts(starts);
+    this.blockStarts = [
+      ...files.flatMap((_, i) => [...index.cut(starts[i]!, starts[i + 1]!, blockBytes)]),
+      index.size,
+    ];
+  }
+
+  static async open(format: Format, opening: Opening): Promise<RecordFiles> {
+    const { saved } = opening;
+    const index = new RecordIndex(saved?.lengths);
+    try {
+      const findings = await (saved
+        ? verifyFiles(saved, opening, index)
+        : indexFiles(format, opening, index));
+      return new RecordFiles(format, opening.files, index, findings, opening.blockBytes);
+    } catch (error) {
+      index.dispose();
+      throw error;
+    }
+  }
+
+  readerOf(needs: readonly Need[]): BlockReader {
+    const parse = RECORD_FORMATS[this.format].parserOf(
+      toSchema(select(this.fields, Selection.of(needs, {}), [])),
+      needs,
+    );
+    // Every record was read once before, so only a change can make one fail.
+    const parseKnown = (pieces: Uint8Array[], count: number, places: number[]): Prensor => {
+      try {
+        const records = parse(pieces);
+        if (records.size === count) return records;
+        records.dispose();
+      } catch (error) {
+        if (!(error instanceof TensorNestError) || error.code === "RESOURCE_EXHAUSTED") throw error;
+      }
+      failStale({
+        name: places
+          .map((place) => this.files[place]!.name)
+          .slice(0, 3)
+          .join(" or "),
+      });
+    };
+    return {
+      readBlock: async (block, signal) => {
+        const [first, end] = [this.blockStarts[block]!, this.blockStarts[block + 1]!];
+        const place = placeOf(this.#fileStarts, first);
+        const pieces = await this.files[place]!.read(this.#ranges(place, [first, end]), signal);
+        return parseKnown(pieces, end - first, [place]);
+      },
+      readRecords: async (records, signal) => {
+        const runs = runsOf(this.#fileStarts, records);
+        const read = ({ place, items }: (typeof runs)[number]) => {
+          const file = this.files[place]!;
+          return readCoalesced(
+            file,
+            this.#ranges(
+              place,
+              items.flatMap((record) => [record, record + 1]),
+            ),
+            file.worthSkipping,
+            signal,
+          );
+        };
+        const pieces: Uint8Array[][] = [];
+        for (let i = 0; i < runs.length; i += MOST_OPEN_FILES)
+          pieces.push(...(await Promise.all(runs.slice(i, i + MOST_OPEN_FILES).map(read))));
+        return parseKnown(
+          pieces.flat(),
+          records.length,
+          runs.map(({ place }) => place),
+        );
+      },
+    };
+  }
+
+  saved() {
+    return { ...this.findings, lengths: this.index.lengths() };
+  }
+
+  dispose(): void {
+    this.index.dispose();
+  }
+
+  /** `bounds` has a first record and an end for each range of one file. */
+  #ranges(place: number, bounds: number[]): Range[] {
+    const [offsets, base] = [this.index.starts(bounds), this.#fileOffsets[place]!];
+    const ranges: Range[] = [];
+    for (let i = 0; i < offsets.length; i += 2)
+      ranges.push({ start: offsets[i]! - base, end: offsets[i + 1]! - base });
+    return ranges;
+  }
+}

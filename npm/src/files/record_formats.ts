@@ -1,0 +1,78 @@
+// The formats whose records lie one after another, and can be read one at a time.
+import type { Need } from "../expression/needs.js";
+import { ExamplePlan } from "../formats/examples.js";
+import { readChunks } from "../formats/framed.js";
+import { JsonReader, readJSON } from "../formats/json.js";
+import { Prensor } from "../prensor/prensor.js";
+import type { Schema } from "../prensor/schema.js";
+
+/** Reads every record of some files, and keeps only their fields' types. */
+export interface Survey {
+  write(bytes: Uint8Array): void;
+  /** Returns the number of records so far, unless the format leaves no doubt of it. */
+  endInput(): number | undefined;
+  /** No records, with those fields. */
+  finish(): Prensor;
+  dispose(): void;
+}
+
+export interface RecordFormat {
+  openSurvey(schema: Schema, rootNames: readonly string[] | undefined): Survey;
+  /** `schema` declares all that `needs` names. Each piece is of whole records. */
+  parserOf(schema: Schema, needs: readonly Need[]): (pieces: readonly Uint8Array[]) => Prensor;
+}
+
+const [NEWLINE, FIRST_OF_BOM] = [0x0a, 0xef];
+
+/** A file's first record brings any BOM with it, and its last may lack a line end. */
+function joinLines(pieces: readonly Uint8Array[]): Uint8Array {
+  if (pieces.length === 1) return pieces[0]!;
+  const joined = new Uint8Array(pieces.reduce((sum, { length }) => sum + length + 1, 0));
+  let end = 0;
+  for (const piece of pieces) {
+    const text = piece[0] === FIRST_OF_BOM ? piece.subarray(3) : piece;
+    joined.set(text, end);
+    joined[(end += text.length + 1) - 1] = NEWLINE;
+  }
+  return joined.subarray(0, end);
+}
+
+const jsonl: RecordFormat = {
+  openSurvey(schema, rootNames) {
+    const reader = new JsonReader(
+      { schema, ...(rootNames && { paths: rootNames.map((name) => [name]) }) },
+      { surveys: true },
+    );
+    return {
+      write: (bytes) => reader.write(bytes, "the file"),
+      endInput: () => reader.endInput(),
+      finish: () => Prensor.adopt(reader.finish()),
+      dispose: () => reader.dispose(),
+    };
+  },
+  parserOf(schema, needs) {
+    const stepsWhere = (isWhole: boolean) =>
+      needs.filter((need) => need.isWhole === isWhole).map(({ steps }) => steps);
+    const [paths, outlines] = [stepsWhere(true), stepsWhere(false)];
+    return (pieces) => Prensor.adopt(readJSON(joinLines(pieces), { schema, paths }, outlines));
+  },
+};
+
+const tfrecord: RecordFormat = {
+  openSurvey(schema, paths) {
+    const plan = new ExamplePlan({ schema, ...(paths && { paths }) });
+    const reader = plan.openReader({ surveys: true });
+    return {
+      write: (bytes) => reader.write(bytes),
+      endInput: () => void reader.endInput(),
+      finish: () => reader.finish(plan.fields),
+      dispose: () => reader.dispose(),
+    };
+  },
+  parserOf(schema, needs) {
+    const plan = new ExamplePlan({ schema, paths: needs.map(({ steps }) => steps) });
+    return (pieces) => readChunks(pieces, plan.openReader(), plan.fields);
+  },
+};
+
+export const RECORD_FORMATS = { jsonl, tfrecord };

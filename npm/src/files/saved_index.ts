@@ -1,0 +1,77 @@
+// An index as a file. docs/scaling.md has the format.
+import { checkBytes, type Bytes } from "../base/bytes.js";
+import { fail, invalid } from "../base/error.js";
+import { orCorrupt } from "../base/library.js";
+import { readSealed, writeSealed } from "../formats/sealed.js";
+import type { FieldList } from "../prensor/schema.js";
+import type { RangeReader } from "./ranges.js";
+
+const SEAL = { kind: "DatasetIndex", version: 1, noun: "saved index" };
+
+export type FileFormat = "jsonl" | "tfrecord" | "parquet";
+
+export interface IndexedFile {
+  size: number;
+  records: number;
+  /** Of the whole file; of a Parquet file's footer. */
+  checksum: string;
+  /** A checksum of its name and the time of its last change, where they are known. */
+  stamp?: string;
+}
+
+export interface SavedIndex {
+  format: FileFormat;
+  /** The options that decided the fields, as JSON. */
+  declared: string;
+  files: IndexedFile[];
+  fields: FieldList;
+  warnings: readonly string[];
+  /** The core's `RecordIndex::lengths`. */
+  lengths: Uint8Array;
+}
+
+export function writeIndex({ lengths, ...rest }: SavedIndex): Bytes {
+  const tensor = {
+    name: "lengths",
+    dtype: "uint8",
+    shape: [lengths.length],
+    parts: [lengths],
+  } as const;
+  return writeSealed(SEAL, [tensor], { index: JSON.stringify(rest) });
+}
+
+export function readIndex(bytes: unknown): SavedIndex {
+  const { stored, metadata } = readSealed(
+    SEAL,
+    checkBytes(bytes, "it", "the bytes that saveIndex gave"),
+  );
+  return orCorrupt("the saved index", () => ({
+    ...(JSON.parse(metadata.index!) as SavedIndex),
+    lengths: stored.get("lengths")!.bytes.slice(),
+  }));
+}
+
+/** Checks all that can be without reading the files. */
+export function checkIndexFits(
+  saved: SavedIndex,
+  files: readonly RangeReader[],
+  format: FileFormat,
+  declared: string,
+): void {
+  if (saved.files.length !== files.length || saved.format !== format) {
+    invalid(
+      `the index is of ${saved.files.length} ${saved.format} files, but there are ${files.length} of ${format}`,
+    );
+  }
+  if (saved.declared !== declared)
+    invalid("the index was made with another schema or placeholder; leave it out, to index again");
+  const changed = files.find(({ size }, i) => size !== saved.files[i]!.size);
+  if (changed) failStale(changed);
+}
+
+export function failStale({ name }: { name: string }): never {
+  fail(
+    "FAILED_PRECONDITION",
+    `${name} has changed since it was indexed; open it again, without the saved index`,
+  );
+}

@@ -1,0 +1,83 @@
+import { Dataset } from "tensornest";
+import { readParquet } from "tensornest/parquet";
+import { expect, onTestFinished, test } from "vitest";
+import { toParquet } from "../support/encoders.js";
+import { serveRanges } from "../support/range_server.js";
+import { VISIT_SCHEMA } from "../support/visits.js";
+import { contentsOf, FEATURES, linesOf, open, VISITS } from "./files_support.js";
+import { read, recordsFrom, rejectionOf } from "./helpers.js";
+
+const LINES = linesOf(VISITS);
+
+async function served(files, meddle) {
+  const server = await serveRanges(files, meddle);
+  onTestFinished(server.close);
+  return server;
+}
+
+test("URLs give the batches that memory gives, in few requests", async () => {
+  const { url, log } = await served({ a: LINES, empty: new Uint8Array() });
+  const data = await open([`${url}empty`, new URL("a", url)], { cacheBytes: 100_000 });
+  const batches = (source) => contentsOf(source.shuffle({ seed: 1 }).slice(0, 300).batch(100));
+  log.length = 0;
+  expect(await batches(data)).toEqual(await batches(Dataset.fromPrensor(read(LINES), FEATURES)));
+  expect(log.length).toBeLessThan(10);
+});
+
+test("a Request brings its headers, and a message keeps its query to itself", async () => {
+  const file = toParquet(VISITS.slice(0, 50), VISIT_SCHEMA);
+  const { url } = await served(
+    { file },
+    ({ headers }, response) =>
+      headers.authorization !== "Bearer x" && response.writeHead(403).end(),
+  );
+  const request = new Request(`${url}file`, { headers: { Authorization: "Bearer x" } });
+  expect(await recordsFrom(readParquet(request))).toEqual(VISITS.slice(0, 50));
+  expect(await rejectionOf(readParquet(`${url}file?token=secret`))).toBe(
+    `INVALID_ARGUMENT: readParquet: ${url}file cannot be read (status 403)`,
+  );
+});
+
+test("a server that ignores Range is refused", async () => {
+  const { url } = await served({}, (_, response) => response.end(LINES));
+  expect(await rejectionOf(open(`${url}a`))).toMatch(
+    /^FAILED_PRECONDITION: .* ignores Range .* or download the file first/,
+  );
+});
+
+test("a file that changes is noticed by its ETag", async () => {
+  const a = Buffer.from(LINES);
+  const data = await open(`${(await served({ a })).url}a`);
+  a.version = 1;
+  expect(await rejectionOf(data.get(0))).toMatch(/has changed since it was opened; open it again/);
+});
+
+test("passing failures are retried, and lasting ones four times in all", async () => {
+  let faults = [];
+  const { url, log } = await served({ a: LINES }, (_, response) => faults.shift()?.(response));
+  const data = await open(`${url}a`, { features: { id: "id" } });
+  const busy = (response) => response.writeHead(503).end();
+  const cutOff = (response) => {
+    response
+      .writeHead(206, { "Content-Length": 1000, ETag: '"0"' })
+      .write("{", () => response.destroy());
+    return true;
+  };
+  faults = [busy, cutOff];
+  expect((await data.get(7)).id.toArray()).toBe(7n);
+  faults = Array(9).fill(busy);
+  log.length = 0;
+  expect(await rejectionOf(data.get(900))).toMatch(
+    /^FAILED_PRECONDITION: .* could not be read in 4 tries \(status 503\)/,
+  );
+  expect(log).toHaveLength(4);
+  faults = [];
+  expect((await data.get(900)).id.toArray()).toBe(900n);
+});
+
+test("a signal ends a request that stalls", async () => {
+  const { url } = await served({}, () => true);
+  await expect(open(`${url}a`, { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
+    name: "TimeoutError",
+  });
+});

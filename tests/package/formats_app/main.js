@@ -1,0 +1,3 @@
+import { runJob } from "./job.js";
+
+globalThis.outcome = runJob(new URLSearchParams(location.search).get("files"));

@@ -1,0 +1,33 @@
+import { Dataset, type AsyncDataset, type Expression, type Prensor, type Tensor } from "tensornest";
+import { readArrow, writeArrow } from "tensornest/arrow";
+import { readCSV } from "tensornest/csv";
+import { openDataset } from "tensornest/files";
+import { readNpy, writeNpy } from "tensornest/npy";
+import { readParquet, scanParquet } from "tensornest/parquet";
+import { readProto } from "tensornest/proto";
+import { readExamples, readRecords, writeExamples } from "tensornest/tfrecord";
+
+const records = await readCSV("a", { decimal: ",", schema: { a: "int8" } });
+(await readArrow(await writeArrow(records))) satisfies Prensor;
+(await readExamples(new Blob([await writeExamples(records)]))) satisfies Prensor;
+(await readParquet(new URL("file:///a"), { paths: ["a", ["b"]] })) satisfies Prensor;
+(await scanParquet("a")) satisfies Expression;
+const bytes = writeNpy(readNpy(new ArrayBuffer(0)));
+(await readProto(await readRecords(bytes), {
+  descriptorSet: bytes,
+  message: "A",
+})) satisfies Prensor;
+
+const data = await openDataset(["a", "b"], {
+  features: { x: { path: "x", dtype: "float32", mask: "m" } },
+});
+for await (const { x, m } of data.shuffle({ seed: 1, blockSize: 9 }).batch(2)) {
+  x.data satisfies Float32Array;
+  m satisfies Tensor<"bool">;
+}
+const both = Dataset.concat([data, data.slice(1)]);
+both satisfies AsyncIterable<{ x: Tensor<"float32"> }>;
+data satisfies AsyncDataset<{ x: Tensor<"float32">; m: Tensor<"bool"> }>;
+// @ts-expect-error -- it has no such feature
+(await data.get(0)).y satisfies unknown;
+data.dispose();
