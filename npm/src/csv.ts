@@ -90,10 +90,14 @@ async function textOf(input: unknown, encoding: string): Promise<string> {
     // The longest string that V8 has.
     if (bytes.length >= 2 ** 29 - 24)
       fail("RESOURCE_EXHAUSTED", "the text is past the limit of 512 MB; split the file");
-    text = "\0";
+    invalid(
+      `the input is not ${encoding} text; give its encoding, such as "windows-1252" or "utf-16", which Excel writes`,
+    );
   }
-  if (!text.includes("\0")) return text;
-  invalid(
-    `the input is not ${encoding} text; give its encoding, such as "windows-1252" or "utf-16", which Excel writes`,
+  const zero = text.indexOf("\0");
+  if (zero < 0) return text;
+  fail(
+    "DATA_LOSS",
+    `line ${text.slice(0, zero).split("\n").length} has a NUL character; if the input is UTF-16, give its encoding`,
   );
 }

@@ -42,7 +42,7 @@ class WideInteger {
   int64_t to_int64() {
     const auto magnitude = simd::load<uint64_t>(magnitude_.data());
     if (size_ > sizeof(uint64_t) || magnitude > uint64_t{INT64_MAX} + (is_negative_ ? 1 : 0)) {
-      fail(Code::kInvalidArgument, "the decimal {} does not fit int64", to_text(0));
+      fail(Code::kDataLoss, "the decimal {} does not fit int64", to_text(0));
     }
     return static_cast<int64_t>(is_negative_ ? 0 - magnitude : magnitude);
   }

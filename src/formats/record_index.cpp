@@ -56,7 +56,7 @@ void RecordScanner::scan(std::string_view chunk, RecordIndex& index) {
 void RecordScanner::finish(RecordIndex& index) {
   if (is_in_line_) end_line(index);
   if (!irregular_line_) return;
-  fail(Code::kInvalidArgument,
+  fail(Code::kDataLoss,
        "line {} is not one whole record, so this is not JSON Lines; `jq -c` puts each on a line",
        *irregular_line_);
 }

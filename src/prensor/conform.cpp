@@ -79,7 +79,7 @@ class Conformer {
     }
     for (uint32_t parent = 0; parent < singles.parent_count(); ++parent) {
       if (singles.length(parent) <= 1) continue;
-      fail(Code::kInvalidArgument,
+      fail(Code::kDataLoss,
            "{} has a list of {} in record {}, but the schema has one value; give it listDepth {}",
            path_to_text(path_), singles.length(parent), record_of(parent), column.lists.size());
     }
@@ -107,14 +107,14 @@ class Conformer {
     const size_t done = Converter(stored, dtype)(values.bytes().data(),
                                                  result.mutable_bytes().data(), result.size());
     if (done < result.size()) {
-      fail(Code::kInvalidArgument, "{} has {} in record {}, which does not fit {}",
-           path_to_text(path_), element_to_text(values, done), record_of(done), dtype);
+      fail(Code::kDataLoss, "{} has {} in record {}, which does not fit {}", path_to_text(path_),
+           element_to_text(values, done), record_of(done), dtype);
     }
     return result;
   }
 
   [[noreturn]] void misfit(const auto& stored, const auto& declared) const {
-    fail(Code::kInvalidArgument, "{} has {}, but the schema says {}", path_to_text(path_), stored,
+    fail(Code::kDataLoss, "{} has {}, but the schema says {}", path_to_text(path_), stored,
          declared);
   }
 

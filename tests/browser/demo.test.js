@@ -152,7 +152,7 @@ describe.each(["chrome", "firefox"])("in %s", (name) => {
         "Title\nn;m\n1,5;2\n3;0",
         "skipRows",
         async () => {
-          await page.type("#skip-rows", "1");
+          await page.$eval("#skip-rows", (input) => (input.value = 1));
           await page.select("#decimal", ",");
         },
       ],

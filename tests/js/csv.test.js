@@ -50,6 +50,7 @@ test.each([
   [["2024-01-02", "1/2/24"], "string"],
   [["true", "1"], "string", undefined, /has numbers, but also "true" in row 2/],
   [["1", "2", "N/A"], "string", undefined, /"N\/A" in row 4, so it is kept as text; .* nullValues/],
+  [["1 234", "5 678.5"], "string", undefined, /"1 234" in row 2.* without thousands separators/],
   [["0.5", "9007199254740993"], "string", undefined, /no one dtype holds exactly/],
   [["-1", "18446744073709551615"], "string", undefined, /no one dtype holds exactly/],
 ])("%j is %s", async (cells, dtype, values = cells, warning) => {

@@ -12,7 +12,7 @@ import { describe, expect, test } from "vitest";
 import { delimited, protoOptionsOf, toArrow, toMessages, toParquet } from "../support/encoders.js";
 import { seededRandom } from "../support/random.js";
 import { makeVisit, VISIT_SCHEMA } from "../support/visits.js";
-import { jsonLines, keep, read, rejectionOf } from "./helpers.js";
+import { errorOf, jsonLines, keep, read, rejectionOf } from "./helpers.js";
 
 const READERS = {
   protobuf: (records, schema, options) =>
@@ -135,6 +135,9 @@ test("detectFormat", async () => {
     html: Buffer.from("<!DOCTYPE html>"),
     undefined: Uint8Array.of(1, 2, 3),
   };
+  expect(errorOf(() => read(files.parquet))).toMatch(
+    /this is not JSON, but a Parquet file; use readParquet/,
+  );
   expect(Object.values(files).map((bytes) => String(detectFormat(bytes)))).toEqual(
     Object.keys(files),
   );

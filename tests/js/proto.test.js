@@ -319,7 +319,7 @@ describe("input", () => {
     [order({ card: "a whole message" }), /pass \[bytes\]/],
     [
       Buffer.from('{"id": 1}'),
-      /^INVALID_ARGUMENT: readProto: this is not length-delimited protobuf, but JSON/,
+      /^DATA_LOSS: readProto: this is not length-delimited protobuf, but JSON/,
     ],
     [["text"], /messages\[0\] must be bytes/],
   ])("bad input %#", async (input, message) => {

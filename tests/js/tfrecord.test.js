@@ -132,7 +132,7 @@ test("a feature that changes its kind is named, however far apart", async () => 
       example({ x: { floats: { value: [1] } } }),
     ];
     expect(await rejectionOf(readExamples(await writeRecords(records)))).toBe(
-      `INVALID_ARGUMENT: readExamples: record ${gap + 1}: "x": it is a feature of float32, but was a feature of int64`,
+      `DATA_LOSS: readExamples: record ${gap + 1}: "x": it is a feature of float32, but was a feature of int64`,
     );
   }
 });

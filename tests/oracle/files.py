@@ -16,12 +16,12 @@ def plain(value):
     if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
     if isinstance(value, bytes):
-        return {"hex": value.hex()}
+        return {"#hex": value.hex()}
     if isinstance(value, (float, np.floating)):
-        return {"float": "NaN" if math.isnan(value) else repr(float(value)).replace("inf", "Infinity")}
+        return {"#float": "NaN" if math.isnan(value) else repr(float(value)).replace("inf", "Infinity")}
     if isinstance(value, decimal.Decimal):
-        return {"decimal": format(value, "f")}
-    return {"int": str(value)} if isinstance(value, int) and not isinstance(value, bool) else value
+        return {"#decimal": format(value, "f")}
+    return {"#int": str(value)} if isinstance(value, int) and not isinstance(value, bool) else value
 
 
 def value_of(scalar):

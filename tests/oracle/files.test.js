@@ -26,12 +26,12 @@ function newFile(bytes) {
 function expectSame(ours, theirs, place = "records") {
   const check = (expected) => Object.is(ours, expected) || expect(ours, place).toEqual(expected);
   if (theirs === null || typeof theirs !== "object") return check(theirs);
-  if ("hex" in theirs) return check(new Uint8Array(Buffer.from(theirs.hex, "hex")));
-  if ("int" in theirs)
-    return check(typeof ours === "bigint" ? BigInt(theirs.int) : Number(theirs.int));
-  if ("float" in theirs) return check(Number(theirs.float));
-  if ("decimal" in theirs)
-    return check(typeof ours === "string" ? theirs.decimal : Number(theirs.decimal));
+  if ("#hex" in theirs) return check(new Uint8Array(Buffer.from(theirs["#hex"], "hex")));
+  if ("#int" in theirs)
+    return check(typeof ours === "bigint" ? BigInt(theirs["#int"]) : Number(theirs["#int"]));
+  if ("#float" in theirs) return check(Number(theirs["#float"]));
+  if ("#decimal" in theirs)
+    return check(typeof ours === "string" ? theirs["#decimal"] : Number(theirs["#decimal"]));
   const [ourKeys, theirKeys] = [ours, theirs].map((value) =>
     Object.keys(value ?? { absent: true })
       .sort()
@@ -45,7 +45,7 @@ function expectSame(ours, theirs, place = "records") {
 async function expectWeRead(questions, read) {
   const answers = askTensorFlow(questions);
   for (const [i, question] of questions.entries()) {
-    expect(answers[i], String(question)).not.toHaveProperty("error");
+    expect(answers[i], String(question)).toBeInstanceOf(Array);
     expect(answers[i].length).toBeGreaterThan(0);
     expectSame(await read(fs.readFileSync(question[1])), answers[i], JSON.stringify(question));
   }

@@ -39,6 +39,11 @@ export class BlockCache {
     return this.#closing.signal.aborted;
   }
 
+  /** About how many blocks it can hold. */
+  get #room(): number {
+    return Math.floor(this.capacity / (this.#largestBlock || this.blockBytes));
+  }
+
   checkAlive(): void {
     if (this.disposed) fail("FAILED_PRECONDITION", "the dataset of files has been disposed");
   }
@@ -53,9 +58,7 @@ export class BlockCache {
       const runs = runsOf(this.blockStarts, wanted);
       // As in a shuffle by blocks, whose next reads will want the same ones.
       const isClustered =
-        wanted.length >= 3 * runs.length &&
-        runs.length > 1 &&
-        runs.length * this.blockBytes <= this.capacity;
+        wanted.length >= 3 * runs.length && runs.length > 1 && runs.length <= this.#room;
       const scattered: number[] = [];
       const missing: [number, Use][] = [];
       for (const { place: block, items } of runs) {
@@ -123,8 +126,7 @@ export class BlockCache {
     )
       return true;
     this.#demand.set(block, demand);
-    if (this.#demand.size * this.blockBytes > this.capacity)
-      this.#demand.delete(this.#demand.keys().next().value!);
+    if (this.#demand.size > this.#room) this.#demand.delete(this.#demand.keys().next().value!);
     return false;
   }
 
@@ -172,7 +174,7 @@ export class BlockCache {
     const isInOrder = last - first < blocks.length && [0, 1].includes(first - this.#lastBlock);
     this.#lastBlock = last;
     if (!isInOrder || !isByBlocks || this.#largestBlock === 0) return;
-    const room = Math.floor(this.capacity / this.#largestBlock) - blocks.length - 1;
+    const room = this.#room - blocks.length - 1;
     const end = Math.min(last + 1 + Math.min(room, MOST_BLOCKS_AHEAD), this.blockStarts.length - 1);
     for (let block = last + 1; block < end; block++) {
       // A failure is met again by the read that needs the block.

@@ -1,5 +1,5 @@
 // The pass that finds the records of JSON Lines or TFRecord files, and their types.
-import { fail, inPlace, invalid } from "../base/error.js";
+import { fail, inPlace } from "../base/error.js";
 import { encodeText } from "../base/text.js";
 import { Checksum, checksumOf } from "../runtime/checksum.js";
 import type { Opening } from "./collection.js";
@@ -62,7 +62,8 @@ export async function indexFiles(
       const count = survey.endInput();
       scanner.finish();
       if (count !== undefined && count !== index.size)
-        invalid(
+        fail(
+          "DATA_LOSS",
           "a line has more than one record, so this is not JSON Lines; `jq -c` puts each on a line",
         );
     });

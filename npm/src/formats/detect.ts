@@ -1,5 +1,5 @@
 // Tells formats by their first bytes.
-import { invalid } from "../base/error.js";
+import { fail } from "../base/error.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 
@@ -61,5 +61,6 @@ export function formatOf(bytes: Uint8Array): Format | undefined {
 /** Throws if `bytes` are of a known format that is not among `allowed`. */
 export function refuseOtherFormat(bytes: Uint8Array, wanted: string, ...allowed: Format[]): void {
   const format = formatOf(bytes);
-  if (format && !allowed.includes(format)) invalid(`this is not ${wanted}, but ${ADVICE[format]}`);
+  if (format && !allowed.includes(format))
+    fail("DATA_LOSS", `this is not ${wanted}, but ${ADVICE[format]}`);
 }

@@ -9,6 +9,7 @@ import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
 import type { JsonReader as NativeReader, Prensor as NativePrensor } from "../wasm/single-node.js";
+import { refuseOtherFormat } from "./detect.js";
 import { feed } from "./feed.js";
 import { chunksOf, type ByteStream } from "./stream.js";
 
@@ -48,6 +49,7 @@ export interface Parsed {
 
 type Outlines = readonly (readonly string[])[];
 
+const OPEN_BRACE = 0x7b;
 const JSON_KEYS = ["schema", "paths", "root", "onError"] as const;
 // Text is encoded a piece at a time, so that no copy of all of it is made.
 const TEXT_PIECE = 1 << 18;
@@ -116,10 +118,14 @@ export class JsonReader extends Handle {
   }
 
   #writeBytes(bytes: Uint8Array): void {
+    if (this.bytes === 0 && !startsAsJson(bytes))
+      refuseOtherFormat(bytes, "JSON", "json", "text", "gzip");
     feed(this.#native, bytes);
     this.bytes += bytes.length;
   }
 }
+
+const startsAsJson = (bytes: Uint8Array) => bytes.length === 0 || bytes[0] === OPEN_BRACE;
 
 function refuseFileName(input: unknown): void {
   if (typeof input === "string" && /^[^{[\n]{1,1000}\.(nd)?jsonl?$/i.test(input)) {

@@ -29,6 +29,17 @@ std::optional<bool> read_bool(std::string_view cell) noexcept {
   return is_word(cell, "false") ? std::optional(false) : std::nullopt;
 }
 
+bool has_digit_groups(std::string_view cell) noexcept {
+  constexpr std::string_view kDigits = "0123456789";
+  cell = trimmed(cell);
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  const size_t gap = cell.find_first_not_of(kDigits);
+  if (gap == 0 || gap > 3) return false;
+  const size_t group = cell.find_first_not_of(",.' \u00a0\u202f", gap);
+  return group > gap && group != std::string_view::npos && is_digit(cell.back()) &&
+         std::min(cell.find_first_not_of(kDigits, group), cell.size()) == group + 3;
+}
+
 std::optional<CellNumber> read_number(std::string_view cell, char decimal) {
   constexpr size_t kLongest = 400;  // any float64 in full
   constexpr size_t kReadAhead = 32;

@@ -13,6 +13,9 @@ bool is_blank(std::string_view cell) noexcept;
 // true or false, in any case.
 std::optional<bool> read_bool(std::string_view cell) noexcept;
 
+// As in 1,234.5 or 1 234, which are not read: the same text may mean other numbers.
+bool has_digit_groups(std::string_view cell) noexcept;
+
 struct CellNumber {
   json::Number number;
   // It has a leading zero or plus, as ids and phone numbers do, which a number would lose.

@@ -83,7 +83,7 @@ class ColumnTyper {
       if (cell && cell->is_padded) return DType::kString;
       if (cell) widths.add(cell->number);
       if (!cell && !first_text) first_text = i;
-      number_count += cell ? 1 : 0;
+      number_count += cell || has_digit_groups(texts_.text(i)) ? 1 : 0;
     }
     if (!first_text && widths.dtype()) return *widths.dtype();
     if (!first_text) {
@@ -98,10 +98,11 @@ class ColumnTyper {
     };
     if (!decimal_ && std::ranges::all_of(cells, is_number_with_comma)) fail_comma(*first_text);
     if (2 * number_count >= cells.size()) {
-      warning = interpolate(
-          "{} has numbers, but also {}, so it is kept as text; if that means no value, list it in "
-          "nullValues",
-          name(), describe_cell(*first_text));
+      const bool is_grouped = has_digit_groups(texts_.text(*first_text));
+      warning = interpolate("{} has numbers, but also {}, so it is kept as text; {}", name(),
+                            describe_cell(*first_text),
+                            is_grouped ? "save it without thousands separators"
+                                       : "if that means no value, list it in nullValues");
     }
     return DType::kString;
   }
@@ -145,13 +146,12 @@ class ColumnTyper {
     const std::string_view text = texts_.text(cell);
     if (!decimal_ && text.find(',') != std::string_view::npos && read_number(text, ','))
       fail_comma(cell);
-    fail(Code::kInvalidArgument, "{} has {}, which does not fit {}", name(), describe_cell(cell),
-         dtype);
+    fail(Code::kDataLoss, "{} has {}, which does not fit {}", name(), describe_cell(cell), dtype);
   }
   [[noreturn]] void fail_comma(uint32_t cell) const {
     fail(Code::kInvalidArgument,
-         "{} has {}. If that is a decimal comma, pass decimal: \",\"; to keep such cells as text, "
-         "pass decimal: \".\"",
+         "{} has {}. If that is a decimal comma, pass decimal: \",\". If it separates thousands, "
+         "save the file without; to keep such cells as text, pass decimal: \".\"",
          name(), describe_cell(cell));
   }
 

@@ -135,8 +135,8 @@ class FeatureLane {
   }
 
   [[noreturn]] void conflict(size_t depth, std::optional<DType> dtype) const {
-    if (depth != depth_) fail(Code::kInvalidArgument, "it is both a feature and a feature list");
-    fail(Code::kInvalidArgument, "it is {}, but was {}", describe_feature(depth, dtype),
+    if (depth != depth_) fail(Code::kDataLoss, "it is both a feature and a feature list");
+    fail(Code::kDataLoss, "it is {}, but was {}", describe_feature(depth, dtype),
          describe_feature(depth_, values_->dtype()));
   }
 
@@ -229,7 +229,7 @@ class FeatureForms {
       if (!before.dtype) before.dtype = now.dtype;
       if (before.depth == now.depth && (!now.dtype || now.dtype == before.dtype)) continue;
       const Partition& lists = column->lists[0];
-      fail(Code::kInvalidArgument, "record {}: {}: it is {}, but was {}",
+      fail(Code::kDataLoss, "record {}: {}: it is {}, but was {}",
            first_record + (lists.size() > 0 ? lists.parent_of(0) : 0), quote(name),
            describe_feature(now.depth, now.dtype), describe_feature(before.depth, before.dtype));
     }
