@@ -4,6 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensornest_bindings OBJECT ${sources})
 unite_by_folder(tensornest_bindings ${sources})
 target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
+target_compile_options(tensornest_bindings PRIVATE -Os) # they loop over no elements
 
 set(link_options
     -lembind

@@ -70,6 +70,7 @@ arrow::Array read_array(Request& in) {
           .validity = in.optional(&Request::tensor),
           .buffers = in.list(&Request::tensor),
           .decimal = in.optional(read_decimal_form),
+          .time_unit = in.string(),
           .dictionary = in.optional(read_dictionary).value_or(nullptr),
           .children = in.list(read_array)};
 }

@@ -1,5 +1,12 @@
 // The subpath tensornest/csv.
-import { checkArray, checkChoice, checkOptions, checkSize, expected } from "./base/arguments.js";
+import {
+  checkArray,
+  checkBoolean,
+  checkChoice,
+  checkOptions,
+  checkSize,
+  expected,
+} from "./base/arguments.js";
 import { checkBytes, type BytesLike } from "./base/bytes.js";
 import { fail, inAsyncCall, invalid } from "./base/error.js";
 import { describe } from "./base/objects.js";
@@ -22,6 +29,8 @@ export interface CSVOptions extends ReadOptions {
   names?: readonly string[];
   /** Cells that mean no value, as empty ones do. */
   nullValues?: readonly string[];
+  /** `false` takes a double quote as any other character, as many TSV files mean it. */
+  quotes?: boolean;
 }
 
 /** Reads CSV or TSV. A column is bools or numbers if all its cells are, and otherwise text. */
@@ -32,7 +41,13 @@ export function readCSV(
   return inAsyncCall("readCSV", async () => {
     checkCSVOptions(options);
     const { names, skipRows = 0, delimiter, encoding = "utf-8" } = options;
-    const rows = new Rows(await loadPapa(), await textOf(input, encoding), skipRows, delimiter);
+    const rows = new Rows(
+      await loadPapa(),
+      await textOf(input, encoding),
+      skipRows,
+      delimiter,
+      options.quotes ?? true,
+    );
     let table = names && new CsvTable({ names: [...names] }, options);
     try {
       rows.forEach((cells, rowNumber) => {
@@ -55,6 +70,7 @@ function checkCSVOptions(options: CSVOptions): void {
     "encoding",
     "names",
     "nullValues",
+    "quotes",
     "paths",
     "schema",
   ]);
@@ -63,6 +79,7 @@ function checkCSVOptions(options: CSVOptions): void {
     expected("delimiter", "text without quotes or line breaks", delimiter);
   }
   checkChoice(decimal, [".", ","], "decimal");
+  checkBoolean(options.quotes ?? true, "quotes");
   checkSize(skipRows, "skipRows");
   for (const name of ["names", "nullValues"] as const) {
     for (const item of checkArray(options[name] ?? [], name)) {
@@ -94,6 +111,7 @@ async function textOf(input: unknown, encoding: string): Promise<string> {
       `the input is not ${encoding} text; give its encoding, such as "windows-1252" or "utf-16", which Excel writes`,
     );
   }
+  if (text.startsWith("\ufffe")) invalid('the input is big-endian; give the encoding "utf-16be"');
   const zero = text.indexOf("\0");
   if (zero < 0) return text;
   fail(

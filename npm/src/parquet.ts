@@ -12,11 +12,18 @@ import type { Prensor } from "./prensor/prensor.js";
 export type { FileSource, ReadOptions, Sliceable };
 
 /** Reads the footer, and then only the bytes of the wanted leaves. */
-export function readParquet(source: FileSource, options: ReadOptions = {}): Promise<Prensor> {
+export function readParquet(
+  source: FileSource,
+  options: ReadOptions & { signal?: AbortSignal } = {},
+): Promise<Prensor> {
   return inAsyncCall("readParquet", async () => {
-    checkOptions(options, ["paths", "schema"]);
-    const file = await ParquetFile.open(await openSource(source));
-    return new ParquetReader(file, Selection.forOptions(options, file.fields)).read();
+    checkOptions(options, ["paths", "schema", "signal"]);
+    const { signal } = options;
+    const file = await ParquetFile.open(await openSource(source, signal), signal);
+    return new ParquetReader(file, Selection.forOptions(options, file.fields)).read(
+      undefined,
+      signal,
+    );
   });
 }
 

@@ -30,6 +30,11 @@ export function readProto(
   messages: readonly BytesLike[] | BinaryInput,
   options: ProtoOptions,
 ): Promise<Prensor> {
+  // A Node stream that fails before it is read would end the process. Reading it reports the error.
+  (messages as { on?: (event: string, listener: () => void) => void } | null)?.on?.(
+    "error",
+    () => undefined,
+  );
   return inAsyncCall("readProto", async () =>
     readMessages(messages, (await ProtoDecoder.load(options)).decoding()),
   );

@@ -23,6 +23,14 @@ std::optional<uint32_t> first_not_utf8(const Tensor& texts) {
   return i;
 }
 
+int64_t nanoseconds_per(std::string_view time_unit) noexcept {
+  const std::string_view unit = time_unit.substr(time_unit.find(' ') + 1, 2);
+  if (unit == "da") return 86'400'000'000'000;
+  if (unit == "ms") return 1'000'000;
+  if (unit == "us") return 1000;
+  return unit == "ns" ? 1 : 1'000'000'000;
+}
+
 class Conformer {
  public:
   Fields fields_of(const Fields& fields, uint32_t object_count, const Schema& schema) {
@@ -56,6 +64,9 @@ class Conformer {
     } else if (field.dtype) {
       if (column.kind == Column::Kind::kObject) misfit("objects", *field.dtype);
       column.kind = Column::Kind::kLeaf;
+      if (column.values && !column.time_unit.empty() && !field.time_unit.empty()) {
+        column.values = in_unit(*column.values, column.time_unit, field.time_unit);
+      }
       column.values = column.values ? values_as(*column.values, *field.dtype)
                                     : Tensor::zeros(*field.dtype, {0});
       column.time_unit = field.time_unit;
@@ -86,6 +97,23 @@ class Conformer {
     column.present =
         Partition::from_present(singles.then(column.present).parents(), singles.parent_count());
     column.lists.resize(depth);
+  }
+
+  Tensor in_unit(const Tensor& times, const std::string& from, const std::string& to) const {
+    const int64_t multiplier = std::max<int64_t>(nanoseconds_per(from) / nanoseconds_per(to), 1);
+    const int64_t divisor = std::max<int64_t>(nanoseconds_per(to) / nanoseconds_per(from), 1);
+    if (multiplier == divisor) return times;
+    const Tensor wide = convert(times, DType::kInt64);
+    Tensor scaled(DType::kInt64, wide.shape());
+    for (uint32_t i = 0; i < wide.size(); ++i) {
+      const int64_t time = wide.values<int64_t>()[i];
+      if (time % divisor != 0 || time > INT64_MAX / multiplier || time < INT64_MIN / multiplier) {
+        fail(Code::kDataLoss, "{} has {} in record {}, as {}, which does not fit {}",
+             path_to_text(path_), time, record_of(i), from, to);
+      }
+      scaled.mutable_values<int64_t>()[i] = time / divisor * multiplier;
+    }
+    return scaled;
   }
 
   Tensor values_as(const Tensor& values, DType dtype) const {

@@ -59,7 +59,8 @@ struct Column {
   Fields fields;                 // an object's
   // For a leaf of JSON text, why it is one.
   std::string json_reason;
-  // For integers that count time, what they count. The API spells it, and the core only keeps it.
+  // For integers that count time, what they count: a kind, a unit and any zone, as "timestamp us
+  // UTC".
   std::string time_unit;
 
   bool repeated() const noexcept { return !lists.empty(); }

@@ -14,6 +14,7 @@ import { lookupWorkloads } from "./workloads/lookup.js";
 import { paddedEpoch } from "./workloads/padded_epoch.js";
 import { query } from "./workloads/query.js";
 import { remoteLookupWorkloads } from "./workloads/remote_lookup.js";
+import { serving } from "./workloads/serving.js";
 import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
 import { vocabulary } from "./workloads/vocabulary.js";
 
@@ -27,6 +28,7 @@ const WORKLOADS = [
   ...remoteLookupWorkloads,
   vocabulary,
   query,
+  serving,
 ];
 
 const { values, positionals } = parseArgs({

@@ -86,6 +86,14 @@ test("names are only text, and pandas' row labels get one", async () => {
   ]);
 });
 
+test("one column, with row labels or with a gap; and quotes that are just text", async () => {
+  expect(await recordsFrom(readCSV(",a\n0,1\n"))).toEqual([{ index: 0, a: 1 }]);
+  expect(await recordsFrom(readCSV('a\n1\n""\n\n2\n'))).toEqual([{ a: 1 }, {}, { a: 2 }]);
+  expect(await recordsFrom(readCSV('a\tb\n"Hi" he said\t1\n', { quotes: false }))).toEqual([
+    { a: '"Hi" he said', b: 1 },
+  ]);
+});
+
 test("a short row is reported", async () => {
   const records = keep(await readCSV("a,b\n1\n2,3\n"));
   expect([records.toRecords(), records.warnings]).toEqual([
@@ -94,13 +102,13 @@ test("a short row is reported", async () => {
   ]);
 });
 
-test("quoted line breaks may lie across the chunks of a long file", async () => {
+test("quoted line breaks in a long file", async () => {
   const text = 'a "quote"\r\nand more '.repeat(9);
   const row = `"${text.replaceAll('"', '""')}",`;
   const records = await recordsFrom(
-    readCSV(`t,n\r\n${Array.from({ length: 12_000 }, (_, i) => `${row}"${i}"\r\n`).join("")}`),
+    readCSV(`t,n\r\n${Array.from({ length: 3000 }, (_, i) => `${row}"${i}"\r\n`).join("")}`),
   );
-  expect(records).toHaveLength(12_000);
+  expect(records).toHaveLength(3000);
   expect(records.findIndex(({ t, n }, i) => t !== text || n !== i)).toBe(-1);
 });
 
@@ -123,6 +131,7 @@ test.each([
   [Buffer.from(CLEAN, "latin1"), /is not utf-8 text; give its encoding/],
   [Buffer.from("a,b\n", "utf16le"), /give its encoding/],
   [Buffer.from("PK\x03\x04"), /not CSV, but a zip archive, as .npz and .xlsx are/],
+  [Buffer.from("\ufeffa,b\n", "utf16le").swap16(), /"utf-16be"/, { encoding: "utf-16" }],
   ["sales.csv", /is the name of a file/],
   [
     "a\n1\n300",

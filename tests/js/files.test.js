@@ -127,6 +127,14 @@ test("TFRecord files, whose features need not all be in each", async () => {
   }
 });
 
+test("a TFRecord file may start as JSON does", async () => {
+  for (const length of [78, 110]) {
+    const file = await writeExamples(fromRecords([{ x: "a".repeat(length) }]));
+    expect(["[", "{"]).toContain(String.fromCharCode(file[0]));
+    expect((await open(file, { features: { x: "x" } })).length).toBe(1);
+  }
+});
+
 test("types come from every record of every file, however the lines are saved", async () => {
   const files = [
     '\ufeff{"x": 1, "y": 1}\r\n\r\n {"x": 2} \r\n\n',
@@ -287,6 +295,18 @@ test("a value that does not fit is named by its record in the dataset", async ()
   const data = await open(linesOf(VISITS), { features: { id: { path: "id", dtype: "uint8" } } });
   expect(await rejectionOf(data.get([3, 1234]))).toMatch(
     /id has 1234 in record 1234, which does not fit uint8/,
+  );
+  const file = toParquet(VISITS, VISIT_SCHEMA, { rowGroupSize: 100 });
+  const features = { id: "id" };
+  const narrowed = await open(file, { features, schema: { id: "uint8" } });
+  expect(await rejectionOf(narrowed.get(270))).toMatch(/id has 256 in record 256/);
+  const expression = Expression.placeholder({ id: "int64" }).compute(
+    "small",
+    field("id").cast("int8"),
+  );
+  const derived = await open(file, { features: { small: "small" }, expression });
+  expect(await rejectionOf(derived.get([1, 850]))).toMatch(
+    /AsyncDataset.get: compute.* 850 in record 850/,
   );
 });
 

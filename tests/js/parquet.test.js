@@ -5,6 +5,7 @@ import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { field } from "tensornest";
+import { openDataset } from "tensornest/files";
 import { readParquet, scanParquet } from "tensornest/parquet";
 import { expect, test } from "vitest";
 import { toParquet } from "../support/encoders.js";
@@ -110,7 +111,7 @@ test.each([
   expect([records.schema.v, records.toRecords()[0].v]).toEqual([schema, value]);
 });
 
-test("a schema chooses a decimal's form, and refuses another unit of time", async () => {
+test("a schema chooses a decimal's form, and a unit of time that changes no value", async () => {
   expect(
     await valuesOf(oneColumn(decimal(38, 18), [10n ** 30n + 1n]), { schema: { v: "float64" } }),
   ).toEqual([1e12]);
@@ -119,9 +120,29 @@ test("a schema chooses a decimal's form, and refuses another unit of time", asyn
     "0.000",
   ]);
   const schema = { v: { dtype: "int64", temporal: "timestamp", unit: "us" } };
+  const inMicroseconds = (unit, time) =>
+    valuesOf(oneColumn(timestamp(unit, false), [time]), { schema });
+  expect([await inMicroseconds("NANOS", -2000n), await inMicroseconds("MILLIS", 3n)]).toEqual([
+    [-2],
+    [3000],
+  ]);
+  for (const [unit, time] of [
+    ["NANOS", 1n],
+    ["MILLIS", 2n ** 60n],
+  ]) {
+    expect(await rejectionOf(inMicroseconds(unit, time))).toMatch(
+      /in record 0, as timestamp .s, which does not fit timestamp us/,
+    );
+  }
+
+  const files = ["MILLIS", "MICROS"].map((unit) => oneColumn(timestamp(unit, false), [1n]));
+  const features = { v: "v" };
+  expect(await rejectionOf(openDataset(files, { features, schema: { v: "int64" } }))).toMatch(
+    /v counts in us, but an earlier file's in ms/,
+  );
   expect(
-    await rejectionOf(readParquet(oneColumn(timestamp("NANOS", false), [1n]), { schema })),
-  ).toMatch(/v is timestamp ns, but the schema says timestamp us/);
+    (await keep(await openDataset(files, { features, schema })).get([0, 1])).v.toArray(),
+  ).toEqual([1000n, 1n]);
 });
 
 function watched(bytes) {

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { BinaryWriter } from "@bufbuild/protobuf/wire";
@@ -324,6 +325,15 @@ describe("input", () => {
     [["text"], /messages\[0\] must be bytes/],
   ])("bad input %#", async (input, message) => {
     expect(await rejectionOf(readProto(input, optionsFor()))).toMatch(message);
+  });
+
+  test("a stream that fails while the descriptors load gives a rejection", async () => {
+    const options = {
+      descriptorSet: descriptorSetOf({ name: "a", messageType: [{ name: "A" }] }),
+      message: "A",
+    };
+    const stream = new Readable().destroy(new Error("no such file"));
+    await expect(readProto(stream, options)).rejects.toThrow("no such file");
   });
 
   test("bad options", async () => {

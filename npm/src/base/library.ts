@@ -25,6 +25,6 @@ export function orCorrupt<T>(what: string, read: () => T): T {
 
 export function messageOf(error: unknown): string {
   const { message, cause } = Object(error) as Partial<Error>;
-  const reasons = [message ?? String(error), (cause as Partial<Error> | undefined)?.message];
+  const reasons = [message || String(error), (cause as Partial<Error> | undefined)?.message];
   return reasons.filter(Boolean).join(": ");
 }

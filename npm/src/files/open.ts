@@ -14,7 +14,7 @@ import { withParts } from "../formats/parts.js";
 import { checkSchema, needsOf } from "../formats/selection.js";
 import { toSchema, type Schema } from "../prensor/schema.js";
 import { BlockCache } from "./cache.js";
-import type { Collection, Opening } from "./collection.js";
+import { renumbering, type Collection, type Opening } from "./collection.js";
 import { Derivation } from "./derivation.js";
 import { openParquetFiles } from "./parquet_files.js";
 import { readRange, type RangeReader } from "./ranges.js";
@@ -109,6 +109,8 @@ async function formatOfFile(
 ): Promise<FileFormat | undefined> {
   const head = await readRange(file, 0, HEAD_BYTES, signal);
   return inPlace(file.name, () => {
+    const format = formatOf(head);
+    if (format === "tfrecord" || format === "parquet") return format;
     if (compressionOf(head, true)) {
       invalid(
         "it is compressed (gzip or zlib), so its records cannot be reached by position; decompress it, or read it whole with readExamples or Prensor.fromJSONStream",
@@ -117,8 +119,6 @@ async function formatOfFile(
     const text = new TextDecoder().decode(head).trim();
     if (text.startsWith("["))
       invalid("it is one JSON array; make JSON Lines of it, as `jq -c '.[]'` does");
-    const format = formatOf(head);
-    if (format === "tfrecord" || format === "parquet") return format;
     if (text.startsWith("{") && format !== "safetensors") return "jsonl";
     if (text !== "") refuseOtherFormat(head, "JSON Lines, TFRecord or Parquet");
     return undefined;
@@ -203,7 +203,11 @@ export async function openFileDataset(
       checkAlive: () => cache.checkAlive(),
       async fetch(wanted) {
         const { records, numbers } = await cache.fetch(wanted);
-        return { records: derived ? await derived.apply(records) : records, numbers };
+        if (!derived) return { records, numbers };
+        return {
+          records: await renumbering(derived.apply(records), (row) => numbers[row]!),
+          numbers,
+        };
       },
     });
     return new FileDataset(

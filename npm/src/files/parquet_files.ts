@@ -6,7 +6,7 @@ import { ParquetReader } from "../formats/parquet/read.js";
 import { Selection } from "../formats/selection.js";
 import { toSchema, treeLines, type FieldList } from "../prensor/schema.js";
 import { checksumOf } from "../runtime/checksum.js";
-import { runningTotals, type Collection, type Opening } from "./collection.js";
+import { renumbering, runningTotals, type Collection, type Opening } from "./collection.js";
 import { failStale, type IndexedFile } from "./saved_index.js";
 
 /** A column that some files lack, or have only nulls in, is absent there. */
@@ -28,6 +28,22 @@ function united(known: FieldList, more: FieldList): FieldList {
   return [...all.values()];
 }
 
+/** A column that is declared as plain numbers would mix its files' units of time. */
+function checkUnits(stored: FieldList, selection: Selection, units: Map<string, string>): void {
+  for (const { name, field, children } of stored) {
+    const wanted = selection.child(name);
+    if (wanted) checkUnits(children, wanted, units);
+    if (!wanted || !field.unit || wanted.declared?.unit) continue;
+    const path = wanted.toString();
+    if (!units.has(path)) units.set(path, field.unit);
+    if (units.get(path) !== field.unit) {
+      invalid(
+        `${path} counts in ${field.unit}, but an earlier file's in ${units.get(path)}; declare it in schema with a dtype, temporal and unit`,
+      );
+    }
+  }
+}
+
 export async function openParquetFiles({
   files: sources,
   schema,
@@ -40,8 +56,9 @@ export async function openParquetFiles({
     rootNames?.map((name) => ({ steps: [name], isWhole: true })) ?? EVERYTHING,
     schema,
   );
-  const groups: { file: ParquetFile; group: number; count: number }[] = [];
+  const groups: { file: ParquetFile; group: number; first: number; count: number }[] = [];
   const files: IndexedFile[] = [];
+  const units = new Map<string, string>();
   const warnings = new Set<string>();
   let fields: FieldList = [];
   let [bytes, total] = [0, 0];
@@ -51,11 +68,15 @@ export async function openParquetFiles({
     if (saved && saved.files[i]!.checksum !== checksum) failStale(source);
     inPlace(source.name, () => {
       const reader = new ParquetReader(file, selection);
+      checkUnits(file.fields, selection, units);
       fields = united(fields, reader.fields);
       for (const warning of reader.warnings) warnings.add(warning);
     });
-    file.rowCounts.forEach((count, group) => count > 0 && groups.push({ file, group, count }));
-    const records = runningTotals(file.rowCounts).at(-1)!;
+    const starts = runningTotals(file.rowCounts);
+    for (const [group, count] of file.rowCounts.entries()) {
+      if (count > 0) groups.push({ file, group, first: starts[group]!, count });
+    }
+    const records = starts.at(-1)!;
     files.push({ size: source.size, records, checksum });
     report({ bytes: (bytes += source.size), records: (total += records) });
   }
@@ -68,10 +89,11 @@ export async function openParquetFiles({
       const wanted = Selection.of(needs, toSchema(fields));
       return {
         readBlock(block, signal) {
-          const { file, group } = groups[block]!;
+          const { file, group, first } = groups[block]!;
+          const read = new ParquetReader(file, wanted).read([group], signal);
           return inAsyncPlace(
             file.source.name,
-            new ParquetReader(file, wanted).read([group], signal),
+            renumbering(read, (row) => first + row),
           );
         },
       };

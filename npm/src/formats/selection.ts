@@ -11,7 +11,6 @@ import {
   type FieldSchema,
   type Schema,
 } from "../prensor/schema.js";
-import { timeToText } from "../prensor/time.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 
@@ -172,10 +171,9 @@ function merged(stored: FieldSchema, wanted: Selection): FieldSchema {
   if (!declared.dtype && !declared.fields) {
     return { ...stored, listDepth: Math.max(stored.listDepth ?? 0, declared.listDepth ?? 0) };
   }
-  if (stored.temporal && declared.temporal && stored.unit !== declared.unit) {
-    invalid(
-      `${wanted.toString()} is ${timeToText(stored)}, but the schema says ${timeToText(declared)}`,
-    );
+  const isText = stored.dtype === "string" && (stored.listDepth ?? 0) === (declared.listDepth ?? 0);
+  if (declared.json && (stored.dtype ?? stored.fields) && !isText) {
+    invalid(`${wanted.toString()} is declared as JSON text, but the file does not have it as text`);
   }
   return { ...declared, ...(declared.fields && { fields: {} }) };
 }

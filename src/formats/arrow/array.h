@@ -36,6 +36,7 @@ struct Array {
   std::optional<Tensor> validity;  // bits, if any value is null
   std::vector<Tensor> buffers;
   std::optional<DecimalForm> decimal;
+  std::string time_unit;
   ColumnPtr dictionary;
   std::vector<Array> children;
 };

@@ -104,6 +104,7 @@ class ValidValues {
     Column column{.kind = Column::Kind::kLeaf,
                   .present = Partition::identity(values.size()),
                   .values = values};
+    column.time_unit = array_.time_unit;
     if (!are_all_valid) column = valid_of(std::move(column));
     if (array_.decimal) column.values = read_decimals(*column.values, *array_.decimal);
     return column;

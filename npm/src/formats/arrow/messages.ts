@@ -150,5 +150,7 @@ function fileContents(bytes: Uint8Array): Contents {
 }
 
 export function contentsOf(bytes: Uint8Array): Contents {
+  if (textAt(bytes, 0).startsWith("FEA1"))
+    fail("UNIMPLEMENTED", "the file is Feather version 1; save it as version 2");
   return textAt(bytes, 0) === FILE_SIGNATURE ? fileContents(bytes) : streamContents(bytes);
 }

@@ -3,6 +3,7 @@ import { fail, inPlace } from "../../base/error.js";
 import { loadLibrary, orCorrupt } from "../../base/library.js";
 import { MAX_SIZE } from "../../base/limits.js";
 import type { Prensor } from "../../prensor/prensor.js";
+import { timeToText } from "../../prensor/time.js";
 import { callCore, runCore } from "../../runtime/call.js";
 import { Request } from "../../runtime/request.js";
 import { writeDecimal } from "../decimal.js";
@@ -128,6 +129,7 @@ class BatchReader {
         request.elements(holder.form.buffers[i] ?? "uint8", this.#decompressed(bytes, batch)),
       )
       .optional(form.decimal, (decimal) => writeDecimal(request, decimal, false, wanted.declared))
+      .string(timeToText(form.field ?? {}))
       .optional(form.dictionary, () =>
         request.word(this.#valuesOf(form, field, wanted).native.address()),
       );

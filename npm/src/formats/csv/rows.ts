@@ -9,7 +9,8 @@ type Papa = Awaited<ReturnType<typeof loadPapa>>;
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 50;
 const SAMPLE_LENGTH = 1 << 18;
-const CHUNK_LENGTH = 1 << 20;
+const UNCLOSED = "a quote is never closed";
+const STRAY = "text follows a closing quote, but a quote inside quotes is written twice";
 
 export const isBlank = (row: readonly string[]) => row.every((cell) => cell.trim() === "");
 
@@ -25,6 +26,7 @@ export class Rows {
     text: string,
     skipRows: number,
     delimiter: string | undefined,
+    private readonly hasQuotes: boolean,
   ) {
     // With "\n", CRLF leaves "\r" on the last cell, and a file may mix the two.
     const newline = (this.#newline = /^[^\r\n]*\r(?!\r*\n)/.test(text.slice(0, SAMPLE_LENGTH))
@@ -44,30 +46,30 @@ export class Rows {
     return /[\r\n]\s*$/.test(this.#text.slice(-100));
   }
 
-  /** Skips the blank rows. */
+  /** Skips the rows with no values, but for `""`, which is how a single column spells a gap. */
   forEach(visit: (cells: string[], rowNumber: number) => void): void {
     let rowNumber = this.#firstRow;
-    const config = {
-      delimiter: this.#delimiter,
-      newline: this.#newline,
-      chunkSize: CHUNK_LENGTH,
-      chunk: ({ data, errors }: { data: string[][]; errors: { code: string; row?: number }[] }) => {
-        // One for a row that the chunk cuts is said again with the next.
-        const error = errors.find(({ row = 0 }) => row < data.length);
-        for (const cells of data.slice(0, error?.row)) {
-          if (cells.at(-1)!.endsWith("\r")) cells.push(cells.pop()!.replace(/\r+$/, ""));
-          if (!isBlank(cells)) visit(cells, rowNumber);
-          rowNumber++;
-        }
-        if (!error) return;
-        const cause =
-          error.code === "MissingQuotes"
-            ? "a quote is never closed"
-            : "text follows a closing quote; a quote inside quotes is written twice";
-        fail("DATA_LOSS", `row ${rowNumber}: ${cause}`);
+    let start = 0;
+    this.papa.parse<string[]>(this.#text, {
+      ...this.#config(this.#delimiter),
+      step: ({ data: cells, errors: [error], meta }) => {
+        if (error)
+          fail(
+            "DATA_LOSS",
+            `row ${rowNumber}: ${error.code === "MissingQuotes" ? UNCLOSED : STRAY}; if quotes are just text, pass quotes: false`,
+          );
+        if (cells.at(-1)!.endsWith("\r")) cells.push(cells.pop()!.replace(/\r+$/, ""));
+        if (!isBlank(cells) || (cells.length === 1 && this.#text[start] === '"'))
+          visit(cells, rowNumber);
+        start = meta.cursor;
+        rowNumber++;
       },
-    };
-    this.papa.parse(this.#text, config as never);
+    });
+  }
+
+  #config(delimiter: string) {
+    // Fast mode splits at every delimiter.
+    return { delimiter, newline: this.#newline, ...(!this.hasQuotes && { fastMode: true }) };
   }
 
   /** The one that splits most rows into as many cells. The first row need not be one: it may be a title. */
@@ -89,7 +91,7 @@ export class Rows {
   }
 
   #score(delimiter: string) {
-    const config = { delimiter, newline: this.#newline, preview: SAMPLE_ROWS };
+    const config = { ...this.#config(delimiter), preview: SAMPLE_ROWS };
     const rows = this.papa.parse<string[]>(this.#text.slice(0, SAMPLE_LENGTH), config).data;
     const widths = rows.filter((row) => !isBlank(row)).map((row) => row.length);
     const countOf = (width: number) => widths.filter((each) => each === width).length;

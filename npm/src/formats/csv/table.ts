@@ -27,7 +27,7 @@ export interface Header {
 export function headerOf(cells: string[], rowNumber: number): Header {
   const names = cells.map((cell) => cell.trim());
   // pandas and R give their row labels no name.
-  if (names[0] === "" && names.filter(Boolean).length > 1) names[0] = "index";
+  if (names[0] === "" && names.length > 1 && names.slice(1, 3).every(Boolean)) names[0] = "index";
   if (names.indexOf("index", 1) > 0 && cells[0]!.trim() === "") names[0] = "(index)";
   return {
     names,

@@ -77,6 +77,7 @@ export class ParquetReader {
       let next: Promise<Uint8Array[]> | undefined;
       for (const [i, group] of groups.entries()) {
         const chunks = await (next ?? fetch(group));
+        signal?.throwIfAborted();
         next = i + 1 < groups.length ? fetch(groups[i + 1]!) : undefined;
         next?.catch(() => undefined); // it is awaited, unless this group fails first
         this.#decode(parts, group, chunks);
