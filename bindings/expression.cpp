@@ -156,6 +156,21 @@ std::unique_ptr<Evaluator> plan() {
   return std::make_unique<Evaluator>(std::move(graph), std::move(outputs));
 }
 
+// The programs of the few expressions that JS has lately calculated more than once.
+std::vector<std::shared_ptr<const Program>>& kept_programs() {
+  static std::vector<std::shared_ptr<const Program>> programs;
+  return programs;
+}
+
+void keep(const Evaluator& self, uint32_t slot) {
+  if (slot >= kept_programs().size()) kept_programs().resize(slot + 1);
+  kept_programs()[slot] = self.program();
+}
+
+std::unique_ptr<Evaluator> replan(uint32_t slot) {
+  return std::make_unique<Evaluator>(kept_programs()[slot]);
+}
+
 void work(const Evaluator& self) {
   const std::vector<Evaluator::Work> operations = self.work();
   reply().put(operations.size());
@@ -199,6 +214,7 @@ std::unique_ptr<Prensor> output(const Evaluator& self, uint32_t index) {
 EMSCRIPTEN_BINDINGS(expression) {
   emscripten::class_<Evaluator>("Evaluator")
       .function("work", endpoint<work>)
+      .function("keep", endpoint<keep>)
       .function("imports", endpoint<imports>)
       .function("run", endpoint<run>)
       .function("tensors", endpoint<tensors>)
@@ -208,6 +224,7 @@ EMSCRIPTEN_BINDINGS(expression) {
       .function("answerFromTable", endpoint<answer_from_table>)
       .function("output", endpoint<output>);
   emscripten::function("checkExpression", endpoint<check>);
+  emscripten::function("replanExpression", endpoint<replan>);
   emscripten::function("planExpressions", endpoint<plan>);
 }
 

@@ -6,6 +6,7 @@
 
 #include "codec.h"
 #include "endpoint.h"
+#include "prensor/blocks.h"
 #include "prensor/conform.h"
 #include "prensor/join.h"
 #include "prensor/node.h"
@@ -46,8 +47,10 @@ uint32_t size(const Prensor& self) { return self.size(); }
 
 double byte_size(const Prensor& self) { return static_cast<double>(self.byte_size()); }
 
-std::unique_ptr<Prensor> take(const Prensor& self) {
-  return std::make_unique<Prensor>(take_records(self, request().tensor().values<uint32_t>()));
+std::unique_ptr<Prensor> take() {
+  const auto blocks =
+      request().list([](Request& in) { return RecordBlock{&in.object<Prensor>(), in.word()}; });
+  return std::make_unique<Prensor>(take_from_blocks(blocks, request().tensor().values<uint32_t>()));
 }
 
 void schema(const Prensor& self) { write(reply(), self.schema()); }
@@ -90,13 +93,13 @@ EMSCRIPTEN_BINDINGS(prensor) {
       .function("address", &object_address<Prensor>)
       .function("size", &size)
       .function("byteSize", &byte_size)
-      .function("take", endpoint<take>)
       .function("schema", endpoint<schema>)
       .function("has", endpoint<has>)
       .function("node", endpoint<node>)
       .function("feature", endpoint<feature>);
   emscripten::function("prensorFromNodes", endpoint<from_nodes>);
   emscripten::function("joinPrensors", endpoint<join>);
+  emscripten::function("takeFromBlocks", endpoint<take>);
   emscripten::function("refusePath", endpoint<refuse_path>);
   emscripten::function("raggedToDense", endpoint<ragged_to_dense>);
   emscripten::function("sparseToDense", endpoint<sparse_tensor_to_dense>);

@@ -4,22 +4,19 @@
 
 namespace tensornest::expression {
 
-Evaluator::Evaluator(Graph graph, std::vector<Ref<ColumnPtr>> outputs)
-    : graph_(std::move(graph)),
-      outputs_(std::move(outputs)),
-      uses_left_(graph_.steps().size()),
-      values_(graph_.steps().size()) {
-  for (const Ref<ColumnPtr> output : outputs_) ++uses_left_[output.id];
-  for (size_t id = uses_left_.size(); id-- > 0;) {
-    if (uses_left_[id] == 0) continue;
-    for (const StepId input : graph_.steps()[id].inputs) ++uses_left_[input];
+Program::Program(Graph steps, std::vector<Ref<ColumnPtr>> results)
+    : graph(std::move(steps)), outputs(std::move(results)), uses(graph.steps().size()) {
+  for (const Ref<ColumnPtr> output : outputs) ++uses[output.id];
+  for (size_t id = uses.size(); id-- > 0;) {
+    if (uses[id] == 0) continue;
+    for (const StepId input : graph.steps()[id].inputs) ++uses[input];
   }
 }
 
 std::optional<uint32_t> Evaluator::run() {
   std::vector<const Value*> inputs;
   while (next_ < values_.size()) {
-    const Graph::Step& step = graph_.steps()[next_];
+    const Graph::Step& step = graph().steps()[next_];
     if (uses_left_[next_] == 0) {
       ++next_;
       continue;
@@ -27,7 +24,7 @@ std::optional<uint32_t> Evaluator::run() {
     if (step.handler) return step.handler;
     inputs.clear();
     for (const StepId input : step.inputs) inputs.push_back(&values_[input]);
-    const std::string& label = graph_.labels()[step.operation];
+    const std::string& label = graph().labels()[step.operation];
     const auto run_kernel = [&] { return step.kernel(inputs); };
     answer(label.empty() ? run_kernel() : in_place(label, run_kernel));
   }
@@ -36,25 +33,25 @@ std::optional<uint32_t> Evaluator::run() {
 
 const Value& Evaluator::argument() const noexcept {
   static const Value kNone;
-  const std::vector<StepId>& inputs = graph_.steps()[next_].inputs;
+  const std::vector<StepId>& inputs = graph().steps()[next_].inputs;
   return inputs.empty() ? kNone : values_[inputs[0]];
 }
 
 void Evaluator::answer(Value value) {
   values_[next_] = std::move(value);
-  for (const StepId input : graph_.steps()[next_++].inputs) {
+  for (const StepId input : graph().steps()[next_++].inputs) {
     if (--uses_left_[input] == 0) values_[input] = {};
   }
 }
 
 Prensor Evaluator::output(size_t index) const {
-  return as_prensor(*std::get<ColumnPtr>(values_[outputs_[index].id]));
+  return as_prensor(*std::get<ColumnPtr>(values_[program_->outputs[index].id]));
 }
 
 std::vector<Evaluator::Work> Evaluator::work() const {
-  std::vector<Work> work(graph_.labels().size() - 1);
+  std::vector<Work> work(graph().labels().size() - 1);
   for (size_t id = 0; id < uses_left_.size(); ++id) {
-    const Graph::Step& step = graph_.steps()[id];
+    const Graph::Step& step = graph().steps()[id];
     if (step.is_free || step.operation == 0) continue;
     ++work[step.operation - 1].added;
     if (uses_left_[id] > 0) ++work[step.operation - 1].needed;
@@ -64,7 +61,7 @@ std::vector<Evaluator::Work> Evaluator::work() const {
 
 std::vector<Graph::Import> Evaluator::needed_imports(uint32_t handler) const {
   std::vector<Graph::Import> needed;
-  for (const Graph::Import& import : graph_.imports()) {
+  for (const Graph::Import& import : graph().imports()) {
     if (import.handler == handler && uses_left_[import.step] > 0) needed.push_back(import);
   }
   return needed;

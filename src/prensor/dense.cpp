@@ -251,18 +251,35 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
   const size_t source_bytes = element_bytes(leaf.values.dtype());
   const size_t target_bytes = element_bytes(fill.dtype());
 
-  // Short runs that lie close together are converted at once, along with what was cut between them.
+  // Short runs are converted at once: in place if they lie close together, along with what was cut
+  // between them, and otherwise after being packed end to end.
   const auto copy_together = [&](Runs runs, const CellWriter& cells) {
-    constexpr size_t kMostBytes = 4096;
+    constexpr size_t kMostValues = 512;
+    alignas(uint64_t) std::array<char, (kMostValues * sizeof(uint64_t)) + kShortBytes> packed;
+    alignas(uint64_t) std::array<char, sizeof(packed)> converted;
     const uint32_t first = runs.front().begin;
-    const size_t count = runs.back().end - first;
-    alignas(uint64_t) std::array<char, kMostBytes + kShortBytes> converted;
-    if (!layout.is_in_order() || count > kMostBytes / target_bytes ||
-        converter(source + (first * source_bytes), converted.data(), count) < count) {
+    size_t count = runs.back().end - first;
+    const bool is_in_place =
+        layout.is_in_order() && count <= kMostValues * sizeof(uint64_t) / target_bytes;
+    if (!is_in_place) {
+      count = 0;
+      for (const Run run : runs) count += run.size();
+      if (count > kMostValues) return false;
+      for (char* out = packed.data(); const Run run : runs) {
+        const size_t at = run.begin * source_bytes;
+        const size_t size = run.size() * source_bytes;
+        const bool is_short = size <= kShortBytes && leaf.values.bytes().size() - at >= kShortBytes;
+        is_short ? copy_bytes(out, source + at, kShortBytes) : copy_bytes(out, source + at, size);
+        out += size;
+      }
+    }
+    if (converter(is_in_place ? source + (first * source_bytes) : packed.data(), converted.data(),
+                  count) < count) {
       return false;
     }
-    for (const Run run : runs) {
-      cells.write(run.cell * target_bytes, &converted[(run.begin - first) * target_bytes],
+    for (size_t next = 0; const Run run : runs) {
+      const size_t at = is_in_place ? run.begin - first : std::exchange(next, next + run.size());
+      cells.write(run.cell * target_bytes, &converted[at * target_bytes],
                   run.size() * target_bytes);
     }
     return true;
@@ -301,7 +318,10 @@ Tensor pad_rows(const Leaf& leaf, const Layout& layout, const Tensor& fill,
 }  // namespace
 
 Dense to_dense(const Leaf& leaf, const DenseOptions& options, Records records) {
-  const Layout layout(leaf, options, records);
+  // A batch that was fetched for itself is all the records in order, which is one long run.
+  const bool is_all = records && records->size() == leaf.record_count &&
+                      std::ranges::adjacent_find(*records, std::greater_equal()) == records->end();
+  const Layout layout(leaf, options, is_all ? std::nullopt : records);
   const DType dtype = options.dtype.value_or(leaf.values.dtype());
   const Tensor fill = fill_as(options.fill, dtype);
   // A size past the limit is refused before the mask is allocated.

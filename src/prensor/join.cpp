@@ -81,12 +81,6 @@ Tensor join_values(std::span<const ColumnPart> parts, DType dtype, uint32_t size
   return joined;
 }
 
-bool has_form_of(const Column& column, const Column& model) noexcept {
-  if (column.lists.size() != model.lists.size()) return false;
-  if (column.kind != model.kind) return column.kind == Column::Kind::kUnknown;
-  return !model.values || column.values->dtype() == model.values->dtype();
-}
-
 Fields join_fields(std::vector<ColumnPart> objects, uint32_t object_count);
 
 ColumnPtr join_column(std::vector<ColumnPart> parts, uint32_t parent_count) {
@@ -97,8 +91,11 @@ ColumnPtr join_column(std::vector<ColumnPart> parts, uint32_t parent_count) {
       parts, [](const ColumnPart& part) { return part.column->kind != Column::Kind::kUnknown; });
   const Column& model = *(known == parts.end() ? parts[0] : *known).column;
   for (const auto& [first_parent, column] : parts) {
-    if (!has_form_of(*column, model))
+    const bool is_empty =
+        column->kind == Column::Kind::kUnknown && column->lists.size() == model.lists.size();
+    if (!is_empty && !column->has_form_of(model)) {
       fail(Code::kDataLoss, "a field changes its type from one part of the input to another");
+    }
   }
   Column joined{.kind = model.kind, .json_reason = model.json_reason, .time_unit = model.time_unit};
   while (joined.lists.size() < model.lists.size()) {

@@ -64,6 +64,11 @@ struct Column {
   std::string time_unit;
 
   bool repeated() const noexcept { return !lists.empty(); }
+  // Whether both have as many lists, around the same kind and dtype.
+  bool has_form_of(const Column& other) const noexcept {
+    return lists.size() == other.lists.size() && kind == other.kind &&
+           (!values || values->dtype() == other.values->dtype());
+  }
   // The partition whose parents are the parent's objects.
   const Partition& outermost() const noexcept { return repeated() ? lists.front() : present; }
   Partition& outermost() noexcept { return repeated() ? lists.front() : present; }

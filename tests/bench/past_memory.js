@@ -1,4 +1,4 @@
-// node tests/bench/past_memory.js [GIGABYTES] [--threads N]
+// node tests/bench/past_memory.js [GIGABYTES] [--threads N] [--order NAME]
 // Writes that much JSON Lines to the temporary folder, and runs epochs over it, each in a process of
 // its own. It fails unless each sees every record once.
 import assert from "node:assert/strict";
@@ -105,7 +105,7 @@ if (values.file) {
     console.log(
       `${count} records in ${(fs.statSync(file).size / 1e9).toFixed(2)} GB, ${values.threads} threads`,
     );
-    for (const order of Object.keys(ORDERS)) {
+    for (const order of values.order ? [values.order] : Object.keys(ORDERS)) {
       const flags = Object.entries({ ...values, file, order, count }).map(
         ([flag, value]) => `--${flag}=${value}`,
       );

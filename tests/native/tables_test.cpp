@@ -7,6 +7,7 @@
 #include "formats/json/reader.h"
 #include "formats/parquet/bits.h"
 #include "formats/parquet/row_group.h"
+#include "prensor/blocks.h"
 #include "prensor/conform.h"
 #include "prensor/join.h"
 #include "support.h"
@@ -130,6 +131,19 @@ TEST_CASE("cells get the types that JSON would") {
       show(table.finish(warnings)) ==
       show(json::read(R"({"a":1,"b":true,"c":"007","d":2.5} {"b":false,"c":"8","d":-3})").prensor));
   CHECK(warnings.empty());
+}
+
+TEST_CASE("taking from blocks gives what taking from the whole does") {
+  const Prensor orders = json::read(kOrders).prensor;
+  const Prensor whole = concat_records({orders, orders, orders});
+  const std::vector<RecordBlock> blocks = {{&orders, 0}, {&orders, 3}, {&orders, 6}};
+  for (uint32_t chosen = 0; chosen < 512; ++chosen) {
+    std::vector<uint32_t> records;
+    for (uint32_t i = 0; i < 9; ++i) {
+      if (((chosen >> i) & 1) != 0) records.push_back(i);
+    }
+    REQUIRE(show(take_from_blocks(blocks, records)) == show(take_records(whole, records)));
+  }
 }
 
 TEST_CASE("records that are taken apart join again, also where parts lack fields") {

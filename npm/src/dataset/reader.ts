@@ -158,9 +158,7 @@ export class Reader {
       if (wanted.length === 0) return;
       const { records, numbers } = await source.definition.fetch!(wanted);
       try {
-        const request = new Request().tensor(
-          new Tensor("uint32", [numbers.length], Uint32Array.from(numbers)),
-        );
+        const request = new Request().tensor(new Tensor("uint32", [numbers.length], numbers));
         // The read may have been cancelled meanwhile.
         if (!reading.disposed) runCore(request, () => native.supplyRecords(number, records.native));
       } finally {

@@ -23,7 +23,7 @@ export interface Mapping {
 export interface FetchedRecords {
   records: Prensor;
   /** Which record each is. */
-  numbers: number[];
+  numbers: Uint32Array;
 }
 
 /** One source or transform, with its arguments checked. */

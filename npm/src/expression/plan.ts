@@ -1,7 +1,7 @@
 import { TensorNestError } from "../base/error.js";
 import { Prensor } from "../prensor/prensor.js";
 import { readFields, writeFields, type FieldList } from "../prensor/schema.js";
-import { callCore } from "../runtime/call.js";
+import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
 import type { Evaluator } from "../wasm/single-node.js";
@@ -26,6 +26,13 @@ export const sourceNeeds = (steps: readonly Step[], ofResult: readonly Need[]): 
 const holdsJsonText = (fields: FieldList): boolean =>
   fields.some(({ field, children }) => field.json === true || holdsJsonText(children));
 
+const NONE_READ: ReadonlyMap<Source, Prensor> = new Map();
+const MOST_KEPT = 8;
+/** The core keeps a graph for each, in the slot of the same number. */
+const kept: { id: number; checks: boolean; fields: FieldList[] }[] = [];
+let nextSlot = 0;
+const plannedBefore = new WeakSet<Description>();
+
 /** The graph of some expressions, ready to run, and the JSON that had to be read to make it. */
 export class Plan extends Handle {
   private constructor(
@@ -38,12 +45,40 @@ export class Plan extends Handle {
   }
 
   static of(descriptions: readonly Description[], checks: boolean): Plan {
+    const [only] = descriptions;
+    if (descriptions.length === 1 && only!.source.fields) return Plan.#ofOne(only!, checks);
     const needs = new Map<Source, readonly Need[]>();
     for (const { source, steps } of descriptions) {
       if (source.fields) continue;
       needs.set(source, [...(needs.get(source) ?? []), ...sourceNeeds(steps, EVERYTHING)]);
     }
     return Plan.#attempt(descriptions, checks, needs) ?? Plan.#attempt(descriptions, checks)!;
+  }
+
+  /** Building a graph takes longer than running it on one record, so one that is used again is kept. */
+  static #ofOne(description: Description, checks: boolean): Plan {
+    description.source.prensor?.checkLive();
+    const slot = kept.findIndex((each) => each.checks === checks && each.id === idOf(description));
+    if (slot >= 0) {
+      return new Plan(
+        runCore(undefined, (core) => core.replanExpression(slot)),
+        kept[slot]!.fields,
+        NONE_READ,
+      );
+    }
+    const plan = Plan.#build([description], checks, NONE_READ);
+    if (plannedBefore.has(description)) {
+      try {
+        runCore(undefined, () => plan.evaluator.keep(nextSlot));
+      } catch (error) {
+        plan.dispose();
+        throw error;
+      }
+      kept[nextSlot] = { id: idOf(description), checks, fields: plan.fields };
+      nextSlot = (nextSlot + 1) % MOST_KEPT;
+    }
+    plannedBefore.add(description);
+    return plan;
   }
 
   /**
@@ -78,7 +113,11 @@ export class Plan extends Handle {
     }
   }
 
-  static #build(descriptions: readonly Description[], checks: boolean, read: Map<Source, Prensor>) {
+  static #build(
+    descriptions: readonly Description[],
+    checks: boolean,
+    read: ReadonlyMap<Source, Prensor>,
+  ) {
     const request = new Request().flag(checks);
     request.list(descriptions, ({ source, steps }) => {
       const fields = source.fieldsFor?.(sourceNeeds(steps, EVERYTHING)) ?? source.fields;

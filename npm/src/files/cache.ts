@@ -7,14 +7,14 @@ import type { Prensor } from "../prensor/prensor.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 import { Tensor } from "../tensor/tensor.js";
-import { runsOf, type BlockReader } from "./collection.js";
+import { itemsOf, runsOf, type BlockReader, type Run } from "./collection.js";
 
 /** A block is read whole once so many of its records are wanted while the cache could have held it. */
 const DEMAND_FOR_BLOCK = 8;
 const MOST_BLOCKS_AHEAD = 4;
 const LOADS_PER_READ = 2;
 
-type Use = (block: Prensor) => void;
+type Use = () => void;
 
 export class BlockCache {
   /** The least recently used comes first, as in `#demand`. */
@@ -49,51 +49,39 @@ export class BlockCache {
   }
 
   /** `wanted` rise. The caller disposes of the records. */
-  async fetch(wanted: ArrayLike<number>): Promise<FetchedRecords> {
+  async fetch(wanted: Uint32Array): Promise<FetchedRecords> {
     this.checkAlive();
+    const runs = runsOf(this.blockStarts, wanted);
+    const { cached, missing, scattered } = this.#sort(runs, wanted.length);
     const parts = new Parts();
-    const numbers: number[][] = [];
+    const order: Run[] = [];
+    const isWanted = () => this.#reads.has(parts);
+    const take = (some: Run[]) => {
+      if (some.length === 0 || !isWanted()) return;
+      parts.add(this.#take(some));
+      for (const run of some) order.push(run);
+    };
+    const loadMissing = async () => {
+      while (isWanted() && missing.length > 0) {
+        const run = missing.shift()!;
+        await this.#load(run.place, () => take([run]));
+      }
+    };
+    const readScattered = async () => {
+      const records = await this.reader.readRecords!(itemsOf(scattered), this.#closing.signal);
+      if (!isWanted()) return records.dispose();
+      parts.adopt(records);
+      for (const run of scattered) order.push(run);
+    };
+
     this.#reads.add(parts);
     try {
-      const runs = runsOf(this.blockStarts, wanted);
-      // As in a shuffle by blocks, whose next reads will want the same ones.
-      const isClustered =
-        wanted.length >= 3 * runs.length && runs.length > 1 && runs.length <= this.#room;
-      const scattered: number[] = [];
-      const missing: [number, Use][] = [];
-      for (const { place: block, items } of runs) {
-        const take: Use = (records) => {
-          if (!this.#reads.has(parts)) return;
-          const rows = Uint32Array.from(items, (record) => record - this.blockStarts[block]!);
-          parts.add(
-            runCore(new Request().tensor(new Tensor("uint32", [rows.length], rows)), () =>
-              records.native.take(),
-            ),
-          );
-          numbers.push(items);
-        };
-        if (this.#use(block, take)) continue;
-        if (isClustered || this.#isWorthLoading(block, items.length)) missing.push([block, take]);
-        else scattered.push(...items);
-      }
-      const load = async () => {
-        for (let next; this.#reads.has(parts) && (next = missing.shift());)
-          await this.#load(...next);
-      };
-      const readScattered = async () => {
-        if (scattered.length === 0) return;
-        const records = await this.reader.readRecords!(scattered, this.#closing.signal);
-        if (!this.#reads.has(parts)) return records.dispose();
-        parts.adopt(records);
-        numbers.push(scattered);
-      };
-      const work = [readScattered(), ...Array.from({ length: LOADS_PER_READ }, load)];
-      this.#readAhead(
-        runs.map(({ place }) => place),
-        scattered.length === 0,
-      );
-      await Promise.all(work).finally(() => this.checkAlive());
-      return { records: parts.join([]), numbers: numbers.flat() };
+      take(cached);
+      const work = missing.slice(0, LOADS_PER_READ).map(loadMissing);
+      if (scattered.length > 0) work.push(readScattered());
+      this.#readAhead(runs, scattered.length === 0);
+      if (work.length > 0) await Promise.all(work).finally(() => this.checkAlive());
+      return { records: parts.joinAsTheyAre(), numbers: itemsOf(order) };
     } finally {
       this.#reads.delete(parts);
       parts.dispose();
@@ -108,13 +96,32 @@ export class BlockCache {
     this.#reads.clear();
   }
 
-  #use(block: number, use: Use): boolean {
-    const cached = this.#blocks.get(block);
-    if (!cached) return false;
-    this.#blocks.delete(block);
-    this.#blocks.set(block, cached);
-    use(cached.records);
-    return true;
+  #sort(runs: Run[], recordCount: number) {
+    // As in a shuffle by blocks, whose next reads will want the same ones.
+    const isClustered =
+      recordCount >= 3 * runs.length && runs.length > 1 && runs.length <= this.#room;
+    const [cached, missing, scattered]: [Run[], Run[], Run[]] = [[], [], []];
+    for (const run of runs) {
+      if (this.#blocks.has(run.place)) cached.push(run);
+      else if (isClustered || this.#isWorthLoading(run.place, run.items.length)) missing.push(run);
+      else scattered.push(run);
+    }
+    return { cached, missing, scattered };
+  }
+
+  /** From cached blocks, which this marks as used. */
+  #take(runs: Run[]) {
+    const request = new Request();
+    request.list(runs, ({ place }) => {
+      const block = this.#blocks.get(place)!;
+      this.#blocks.delete(place);
+      this.#blocks.set(place, block);
+      request.word(block.records.native.address()).word(this.blockStarts[place]!);
+    });
+    const records = itemsOf(runs);
+    return runCore(request.tensor(new Tensor("uint32", [records.length], records)), (core) =>
+      core.takeFromBlocks(),
+    );
   }
 
   #isWorthLoading(block: number, count: number): boolean {
@@ -132,7 +139,7 @@ export class BlockCache {
 
   /** `use` runs as soon as the block is there, since the next one to arrive may evict it. */
   #load(block: number, use: Use): Promise<void> | undefined {
-    if (this.#use(block, use)) return undefined;
+    if (this.#blocks.has(block)) return void use();
     let load = this.#loads.get(block);
     if (!load) {
       const users: Use[] = [];
@@ -140,7 +147,7 @@ export class BlockCache {
         (records) => {
           this.#loads.delete(block);
           this.#keep(block, records);
-          for (const each of users) each(records);
+          for (const each of users) each();
         },
         (error: unknown) => {
           this.#loads.delete(block);
@@ -169,8 +176,8 @@ export class BlockCache {
   }
 
   /** Loads the next blocks, if this read goes on in order from the last one. */
-  #readAhead(blocks: number[], isByBlocks: boolean): void {
-    const [first, last] = [blocks[0]!, blocks.at(-1)!];
+  #readAhead(blocks: Run[], isByBlocks: boolean): void {
+    const [first, last] = [blocks[0]!.place, blocks.at(-1)!.place];
     const isInOrder = last - first < blocks.length && [0, 1].includes(first - this.#lastBlock);
     this.#lastBlock = last;
     if (!isInOrder || !isByBlocks || this.#largestBlock === 0) return;

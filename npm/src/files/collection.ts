@@ -10,7 +10,7 @@ import type { SavedIndex } from "./saved_index.js";
 export interface BlockReader {
   readBlock(block: number, signal: AbortSignal): Promise<Prensor>;
   /** Where records can be read without their block. They are in rising order. */
-  readRecords?(records: readonly number[], signal: AbortSignal): Promise<Prensor>;
+  readRecords?(records: Uint32Array, signal: AbortSignal): Promise<Prensor>;
 }
 
 /** The files of one dataset, once they are indexed. */
@@ -48,21 +48,29 @@ export function placeOf(starts: readonly number[], item: number): number {
   return low;
 }
 
+export interface Run {
+  place: number;
+  items: Uint32Array;
+}
+
 /** Cuts items, which rise, into the runs that share a place in `starts`. */
-export function runsOf(
-  starts: readonly number[],
-  items: ArrayLike<number>,
-): { place: number; items: number[] }[] {
-  const runs: { place: number; items: number[] }[] = [];
-  for (let i = 0, end = -1; i < items.length; i++) {
-    if (items[i]! >= end) {
-      const place = placeOf(starts, items[i]!);
-      runs.push({ place, items: [] });
-      end = starts[place + 1]!;
-    }
-    runs.at(-1)!.items.push(items[i]!);
+export function runsOf(starts: readonly number[], items: Uint32Array): Run[] {
+  const runs: Run[] = [];
+  for (let end = 0; end < items.length;) {
+    const begin = end;
+    const place = placeOf(starts, items[begin]!);
+    while (end < items.length && items[end]! < starts[place + 1]!) end++;
+    runs.push({ place, items: items.subarray(begin, end) });
   }
   return runs;
+}
+
+export function itemsOf(runs: readonly Run[]): Uint32Array {
+  if (runs.length === 1) return runs[0]!.items;
+  const all = new Uint32Array(runs.reduce((count, { items }) => count + items.length, 0));
+  let at = 0;
+  for (const { items } of runs) for (let i = 0; i < items.length; i++) all[at++] = items[i]!;
+  return all;
 }
 
 export function runningTotals(counts: readonly number[]): number[] {

@@ -174,7 +174,7 @@ export async function openFileDataset(
   if (saved) checkIndexFits(saved, files, format, made.declared);
   const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
   const report: Opening["report"] = (progress) => onProgress?.({ ...progress, totalBytes });
-  const blockBytes = Math.min(Math.max(cacheBytes >>> 4, 1 << 12), 1 << 20);
+  const blockBytes = Math.min(Math.max(cacheBytes >>> 4, 1 << 12), 1 << 21);
   const opening = { files, schema, rootNames, blockBytes, saved, report, signal };
   const collection = await (format === "parquet"
     ? openParquetFiles(opening)

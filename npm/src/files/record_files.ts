@@ -22,6 +22,12 @@ type Format = keyof typeof RECORD_FORMATS;
 
 const MOST_OPEN_FILES = 16;
 
+function boundsOf(records: Uint32Array): number[] {
+  const bounds: number[] = [];
+  for (const record of records) bounds.push(record, record + 1);
+  return bounds;
+}
+
 export class RecordFiles implements Collection {
   readonly fields: FieldList;
   readonly warnings: readonly string[];
@@ -94,10 +100,7 @@ export class RecordFiles implements Collection {
           const file = this.files[place]!;
           return readCoalesced(
             file,
-            this.#ranges(
-              place,
-              items.flatMap((record) => [record, record + 1]),
-            ),
+            this.#ranges(place, boundsOf(items)),
             file.worthSkipping,
             signal,
           );

@@ -32,7 +32,7 @@ export class RecordIndex extends Handle {
   /** Each record is at most the size. */
   starts(records: readonly number[]): Float64Array {
     const request = new Request().tensor(
-      new Tensor("uint32", [records.length], Uint32Array.from(records)),
+      new Tensor("uint32", [records.length], new Uint32Array(records)),
     );
     return callCore(
       request,

@@ -25,6 +25,11 @@ export class Parts {
     return Prensor.adopt({ native, warnings });
   }
 
+  /** The same, with no schema to apply. */
+  joinAsTheyAre(): Prensor {
+    return this.#parts.length === 1 ? this.#parts.pop()! : this.join([]);
+  }
+
   dispose(): void {
     for (const part of this.#parts.splice(0)) part.dispose();
   }

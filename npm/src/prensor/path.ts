@@ -8,6 +8,7 @@ export type PathLike = string | readonly string[] | Path;
 
 // A step is a JSON string, or text in which dots lie only inside brackets: a.(p.q).m[1.5]."x.y"
 const STEP = /"(?:[^"\\]|\\.)*"(?=\.|$)|(?:[^.()[\]]|\([^()]*\)|\[[^\]]*\])+/y;
+const PLAIN_PATH = /^\w+(\.\w+)*$/;
 
 /** The field names that lead from a record to one of its parts. */
 export class Path {
@@ -51,8 +52,9 @@ export function parseSteps(text: unknown): string[] {
 }
 
 function splitSteps(text: string): string[] | undefined {
+  if (text === "") return [];
+  if (PLAIN_PATH.test(text)) return text.split(".");
   const steps: string[] = [];
-  if (text === "") return steps;
   for (STEP.lastIndex = 0; ; STEP.lastIndex++) {
     const step = STEP.exec(text)?.[0];
     if (step === undefined) return undefined;

@@ -35,22 +35,26 @@ export function expandField(field: DType | FieldSchema): FieldSchema {
 export function writeSchema(request: Request, schema: Schema): Request {
   let fieldCount = 0;
 
-  function writeLevel(fields: unknown, place: string, depth: number): void {
-    if (!isPlainObject(fields)) expected(place, "an object of fields", fields);
-    request.list(Object.entries(fields as Schema), ([name, given]) => {
+  const path: string[] = [];
+  const place = () => ["schema", ...path.map(stepToText)].join(".");
+
+  function writeLevel(fields: unknown, depth: number): void {
+    if (!isPlainObject(fields)) expected(place(), "an object of fields", fields);
+    request.list(Object.keys(fields), (name) => {
       if (++fieldCount > MAX_FIELDS) {
         fail("RESOURCE_EXHAUSTED", `schema has more than the limit of ${MAX_FIELDS} fields`);
       }
-      const path = `${place}.${stepToText(name)}`;
-      const field = expandField(given);
-      const listDepth = inPlace(path, () => writeField(request.string(name), field));
+      path.push(name);
+      const field = expandField((fields as Schema)[name]!);
+      const listDepth = inPlace(place, () => writeField(request.string(name), field));
       const innerDepth = depth + listDepth + (field.fields ? 1 : 0);
       checkNesting(innerDepth - 1, "schema");
-      writeLevel(field.fields ?? {}, path, innerDepth);
+      writeLevel(field.fields ?? {}, innerDepth);
+      path.pop();
     });
   }
 
-  writeLevel(schema, "schema", 1);
+  writeLevel(schema, 1);
   return request;
 }
 

@@ -39,7 +39,19 @@ export class Request {
   }
 
   string(text: string): this {
-    return this.stringOf(encodeText(text));
+    // Most are short names, for which a call of the encoder would be most of the cost.
+    const { words } = this;
+    const start = words.push(text.length);
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code >= 0x80) {
+        words.length = start - 1;
+        return this.stringOf(encodeText(text));
+      }
+      if (i % 4 === 0) words.push(code);
+      else words[words.length - 1]! |= code << (8 * (i % 4));
+    }
+    return this;
   }
 
   stringOf(bytes: Uint8Array): this {

@@ -156,7 +156,7 @@ class BatchReader {
       const joined = withParts((parts) => {
         for (const batch of batches)
           this.read(parts, batch, [values], [{ ...field, form: values }], () => wanted);
-        return parts.join([]);
+        return parts.joinAsTheyAre();
       });
       dictionary.decoded.set(form, joined);
     }

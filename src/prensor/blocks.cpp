@@ -1,0 +1,107 @@
+#include "prensor/blocks.h"
+
+#include <utility>
+
+namespace tensornest {
+namespace {
+
+// Consecutive parents or elements in one block.
+struct BlockRun {
+  uint32_t block;
+  uint32_t begin;
+  uint32_t end;
+};
+
+using BlockColumns = std::span<const Column* const>;
+
+// Moves each run from its parents to their elements.
+Partition take_level(BlockColumns columns, size_t level, std::span<BlockRun> runs,
+                     uint32_t parent_count) {
+  const bool is_list = level < columns[0]->lists.size();
+  const auto partition_of = [&](const Column* column) -> const Partition& {
+    return is_list ? column->lists[level] : column->present;
+  };
+  if (std::ranges::all_of(columns, &Partition::is_identity, partition_of)) {
+    return Partition::identity(parent_count);
+  }
+  Buffer<uint32_t> offsets(checked_add(parent_count, 1));
+  uint32_t* out = offsets.data();
+  uint32_t total = 0;
+  for (auto& [block, begin, end] : runs) {
+    const Partition& partition = partition_of(columns[block]);
+    const uint32_t first = partition.start(begin);
+    for (uint32_t parent = begin; parent < end; ++parent)
+      *out++ = total + partition.start(parent) - first;
+    begin = first;
+    end = partition.start(end);
+    total = checked_add(total, end - begin);
+  }
+  *out = total;
+  return !is_list && total == parent_count ? Partition::identity(total)
+                                           : Partition::from_offsets(std::move(offsets));
+}
+
+Tensor take_block_values(BlockColumns columns, std::span<const BlockRun> runs, uint32_t count) {
+  const DType dtype = columns[0]->values->dtype();
+  const size_t width = element_bytes(dtype);
+  Buffer<char> bytes;
+  Buffer<uint32_t> offsets(is_text(dtype) ? 1 : 0, 0);
+  bytes.set_capacity(checked_mul(count, width));
+  for (const auto [block, begin, end] : runs) {
+    const Tensor& values = *columns[block]->values;
+    const auto start_of = [&](uint32_t i) { return width > 0 ? i * width : values.offsets()[i]; };
+    for (uint32_t i = begin; i < end && width == 0; ++i) {
+      offsets.push_back(offsets.back() + start_of(i + 1) - start_of(i));
+    }
+    bytes.append(values.bytes().subspan(start_of(begin), start_of(end) - start_of(begin)));
+  }
+  return Tensor::adopt(dtype, std::move(bytes), std::move(offsets));
+}
+
+Fields take_block_fields(std::span<const Fields* const> blocks, std::span<const BlockRun> objects,
+                         uint32_t object_count) {
+  std::vector<Fields::Entry> entries;
+  std::vector<const Column*> columns(blocks.size());
+  std::vector<const Fields*> inner(blocks.size());
+  for (const auto& [name, model] : blocks[0]->entries()) {
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      columns[i] = blocks[i]->find(name);
+      if (columns[i] == nullptr || !columns[i]->has_form_of(*model)) {
+        fail(Code::kDataLoss, "{} changes its type from one block to another",
+             path_to_text({&name, 1}));
+      }
+      inner[i] = &columns[i]->fields;
+    }
+    Column taken{
+        .kind = model->kind, .json_reason = model->json_reason, .time_unit = model->time_unit};
+    Buffer<BlockRun> runs = Buffer<BlockRun>::copy_of(objects);
+    uint32_t count = object_count;
+    while (taken.lists.size() < model->lists.size()) {
+      count = taken.lists.emplace_back(take_level(columns, taken.lists.size(), runs, count)).size();
+    }
+    taken.present = take_level(columns, taken.lists.size(), runs, count);
+    if (model->values) taken.values = take_block_values(columns, runs, taken.present.size());
+    taken.fields = take_block_fields(inner, runs, taken.present.size());
+    entries.push_back({name, std::make_shared<Column>(std::move(taken))});
+  }
+  return Fields(std::move(entries));
+}
+
+}  // namespace
+
+Prensor take_from_blocks(std::span<const RecordBlock> blocks, std::span<const uint32_t> records) {
+  Buffer<BlockRun> runs;
+  for (uint32_t block = 0; const uint32_t record : records) {
+    while (block + 1 < blocks.size() && blocks[block + 1].first <= record) ++block;
+    const uint32_t row = record - blocks[block].first;
+    if (runs.empty() || runs.back().block != block || runs.back().end != row)
+      runs.push_back({block, row, row});
+    ++runs.back().end;
+  }
+  std::vector<const Fields*> fields;
+  for (const RecordBlock& block : blocks) fields.push_back(&block.records->fields());
+  const uint32_t count = checked_size(records.size());
+  return {count, take_block_fields(fields, runs, count)};
+}
+
+}  // namespace tensornest
