@@ -7,7 +7,7 @@ import { ExamplePlan, type ExampleOptions } from "./formats/examples.js";
 import { readFramed, RecordReader, type BinaryInput } from "./formats/framed.js";
 import { Prensor } from "./prensor/prensor.js";
 import type { FieldList } from "./prensor/schema.js";
-import { callCore, runCore } from "./runtime/call.js";
+import { callCore } from "./runtime/call.js";
 import type { Core } from "./runtime/core.js";
 import { Request } from "./runtime/request.js";
 import { Tensor } from "./tensor/tensor.js";
@@ -33,7 +33,7 @@ export function readExamples(input: BinaryInput, options: ExampleOptions = {}): 
 /** The bytes of each record, whatever they hold. */
 export function readRecords(input: BinaryInput): Promise<Uint8Array[]> {
   return inAsyncCall("readRecords", async () => {
-    const open = () => new RecordReader(runCore(undefined, (core) => core.openBytesReader()));
+    const open = () => new RecordReader(undefined, (core) => core.openBytesReader());
     const records = await read(input, open, [
       { name: "record", field: { dtype: "bytes" }, children: [] },
     ]);

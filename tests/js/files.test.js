@@ -180,7 +180,8 @@ describe("reads", () => {
     source.reads.length = 0;
     const before = memoryStats().usedBytes;
     let most = 0;
-    for await (const _ of pipeline(data)) most = Math.max(most, memoryStats().usedBytes - before);
+    const steps = pipeline(data).iterator();
+    while (!(await steps.next()).done) most = Math.max(most, memoryStats().usedBytes - before);
     expect(most).toBeLessThan(1_200_000);
     return source.reads;
   }
@@ -284,7 +285,9 @@ test("opening can be cancelled, and disposing stops the reads", async () => {
     }),
   ).rejects.toBe(reason);
   const data = await open(onDisk(linesOf(VISITS)), { cacheBytes: 60_000 });
-  for await (const _ of data.batch(10)) break;
+  const steps = data.batch(10).iterator();
+  await steps.next();
+  await steps.return();
   const pending = rejectionOf(data.get([5, 1400]));
   data.dispose();
   expect(await pending).toMatch(/the dataset of files has been disposed/);

@@ -133,11 +133,8 @@ describe("values", () => {
           string: 2,
           bytes: 2,
         }[type] ?? 0;
-      const writer = new BinaryWriter()
-        .tag(300_000, wireType)
-        [type](value)
-        .tag(1, wireType)
-        [type](value);
+      const writer = new BinaryWriter();
+      for (const number of [300_000, 1]) writer.tag(number, wireType)[type](value);
       if (wireType !== 2) writer.tag(300_000, 2).fork()[type](value)[type](value).join();
       const records = keep(
         await readProto([new Uint8Array(), writer.finish()], optionsFor(undefined, `t.Of_${type}`)),

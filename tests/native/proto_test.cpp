@@ -100,11 +100,11 @@ TEST_CASE("checksums have their published values, in whole turns and in bytes") 
 TEST_CASE("bytes are found, and UTF-8 is checked, at every distance") {
   for (size_t at = 0; at < 40; ++at) {
     const std::string start(at, 'a');
-    CHECK(simd::find(start + "\n" + start, '\n') == at);
+    CHECK(simd::find(interpolate("{}\n{}", start, start), '\n') == at);
     CHECK(simd::find(start, '\n') == at);
     CHECK(utf8_prefix(start + "é🙂") == at + 6);
     for (const char* bad : {"\xc3", "\xed\xa0\x80", "\xc0\x80", "\x80"})
-      CHECK(utf8_prefix(start + bad + start) == at);
+      CHECK(utf8_prefix(interpolate("{}{}{}", start, bad, start)) == at);
   }
 }
 

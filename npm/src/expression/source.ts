@@ -18,7 +18,7 @@ export interface Source {
   /** Reads what is needed, or else everything. The caller disposes of the result. */
   read?(needs?: readonly Need[]): Prensor;
   /** The same, for a source that must be awaited. */
-  readAsync?(needs: readonly Need[]): Promise<Prensor>;
+  readAsync?: (needs: readonly Need[]) => Promise<Prensor>;
   /** `fields`, and those of `needs` that exist only once they are named. */
   fieldsFor?(needs: readonly Need[]): FieldList;
 }

@@ -69,7 +69,10 @@ export class BlockCache {
     };
     const readScattered = async () => {
       const records = await this.reader.readRecords!(itemsOf(scattered), this.#closing.signal);
-      if (!isWanted()) return records.dispose();
+      if (!isWanted()) {
+        records.dispose();
+        return;
+      }
       parts.adopt(records);
       for (const run of scattered) order.push(run);
     };
@@ -139,7 +142,10 @@ export class BlockCache {
 
   /** `use` runs as soon as the block is there, since the next one to arrive may evict it. */
   #load(block: number, use: Use): Promise<void> | undefined {
-    if (this.#blocks.has(block)) return void use();
+    if (this.#blocks.has(block)) {
+      use();
+      return undefined;
+    }
     let load = this.#loads.get(block);
     if (!load) {
       const users: Use[] = [];
@@ -162,7 +168,10 @@ export class BlockCache {
 
   /** The newest block stays even if it is too large, or reading through it would load it each time. */
   #keep(block: number, records: Prensor): void {
-    if (this.disposed) return records.dispose();
+    if (this.disposed) {
+      records.dispose();
+      return;
+    }
     const bytes = records.native.byteSize();
     this.#largestBlock = Math.max(this.#largestBlock, bytes);
     this.#bytes += bytes;

@@ -38,8 +38,10 @@ export async function openPath(path: string | URL): Promise<RangeReader> {
           (error, count) => {
             if (error) outcome.error = error;
             else if (count === 0) outcome.isShort = true;
-            else if (count < target.length)
-              return readInto(target.subarray(count), position + count);
+            else if (count < target.length) {
+              readInto(target.subarray(count), position + count);
+              return;
+            }
             if (--left === 0) resolve(outcome);
           },
         );

@@ -64,7 +64,10 @@ const tfrecord: RecordFormat = {
     const reader = plan.openReader({ surveys: true });
     return {
       write: (bytes) => reader.write(bytes),
-      endInput: () => void reader.endInput(),
+      endInput() {
+        reader.endInput();
+        return undefined;
+      },
       finish: () => reader.finish(plan.fields),
       dispose: () => reader.dispose(),
     };

@@ -73,7 +73,7 @@ export async function openSource(
 function readBlob(blob: Blob, name: string): Promise<ArrayBuffer> {
   return blob
     .arrayBuffer()
-    .catch((error) =>
+    .catch((error: unknown) =>
       fail(
         "FAILED_PRECONDITION",
         `${name} cannot be read (${messageOf(error)}); if it has changed, pick it again`,

@@ -4,7 +4,6 @@ import { invalid } from "../base/error.js";
 import { describe } from "../base/objects.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { FieldList } from "../prensor/schema.js";
-import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 import { RecordReader } from "./framed.js";
 import { checkSchema, needsOf, Selection, withDeclared, type ReadOptions } from "./selection.js";
@@ -37,7 +36,7 @@ export class ExamplePlan {
   }
 
   openReader({ surveys = false } = {}): RecordReader {
-    return new RecordReader(runCore(this.#request, (core) => core.openExampleReader(surveys)));
+    return new RecordReader(this.#request, (core) => core.openExampleReader(surveys));
   }
 
   /** Gives `records` back, or disposes of them and throws if they lack a feature that a path names. */

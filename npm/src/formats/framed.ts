@@ -6,7 +6,9 @@ import { describe, tagOf } from "../base/objects.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { FieldList } from "../prensor/schema.js";
 import { runCore } from "../runtime/call.js";
+import type { Core } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
+import type { Request } from "../runtime/request.js";
 import type { RecordReader as NativeReader } from "../wasm/single-node.js";
 import { formatOf, HEAD_BYTES } from "./detect.js";
 import { feed } from "./feed.js";
@@ -18,8 +20,8 @@ export type BinaryInput = BytesLike | Blob | ReadableStream<Uint8Array> | AsyncI
 
 /** @internal */
 export class RecordReader extends Handle {
-  constructor(native: NativeReader) {
-    super(native);
+  constructor(request: Request | undefined, open: (core: Core) => NativeReader) {
+    super(runCore(request, open));
   }
 
   get #native(): NativeReader {
@@ -135,7 +137,10 @@ async function* decompressed(
       try {
         while (pending.length === 0) {
           const next = await rest.next();
-          if (next.done) return controller.close();
+          if (next.done) {
+            controller.close();
+            return;
+          }
           pending = next.value;
         }
       } catch (error) {

@@ -15,7 +15,7 @@ void unpack(std::string_view bytes, uint32_t width, size_t& done, size_t count,
   const uint64_t eighths = ((uint64_t{1} << width) - 1) * 0x0001000100010001;
   for (size_t at = 0; done < count && at + sizeof(uint64_t) <= bytes.size();
        at += width, done += kGroup) {
-    uint64_t bits = simd::load<uint64_t>(&bytes[at]);
+    auto bits = simd::load<uint64_t>(&bytes[at]);
     bits = (bits & half) | (((bits >> (4 * width)) & half) << 32);
     bits = (bits & quarters) | (((bits >> (2 * width)) & quarters) << 16);
     bits = (bits & eighths) | (((bits >> width) & eighths) << 8);

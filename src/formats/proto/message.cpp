@@ -134,6 +134,7 @@ class Lane {
 
   Fields copy_fields(uint32_t object_count) const {
     std::vector<Fields::Entry> entries;
+    entries.reserve(fields_.size());
     for (const Lane& field : fields_) {
       entries.push_back({field.plan_.name, std::make_shared<Column>(field.copy(object_count))});
     }

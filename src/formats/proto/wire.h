@@ -33,7 +33,7 @@ const char* read_varint_plainly(const char* p, uint64_t& value);
 
 // Has no branch on lengths from 2 to 8, which would often be mispredicted.
 [[gnu::always_inline]] inline const char* read_varint(const char* p, uint64_t& value) {
-  uint64_t bits = simd::load<uint64_t>(p);
+  auto bits = simd::load<uint64_t>(p);
   const uint64_t stops = ~bits & 0x8080808080808080;
   if (stops == 0) [[unlikely]] {
     uint64_t wide = 0;  // so that `value` can stay in a register

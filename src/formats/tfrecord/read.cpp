@@ -166,6 +166,7 @@ class ExampleDecoder : public proto::BlockDecoder {
 
   Fields take(uint32_t record_count) override {
     std::vector<Fields::Entry> entries;
+    entries.reserve(in_order_.size());
     for (Feature* const feature : in_order_) {
       entries.push_back(
           {std::string(feature->name), std::make_shared<Column>(feature->lane.take(record_count))});

@@ -60,7 +60,8 @@ class Explorer {
     let kind: Origin["kind"];
     try {
       ({ source, kind } = await read(file, reading, signal, onProgress));
-      if (signal.aborted) return source.dispose();
+      if (signal.aborted) source.dispose();
+      signal.throwIfAborted();
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;

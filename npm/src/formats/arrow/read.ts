@@ -208,7 +208,7 @@ export async function readIpc(bytes: Uint8Array, options: ReadOptions): Promise<
     : undefined;
   const stored = orCorrupt("the schema", () => {
     const { fields, version = 0 } = library.tableFromIPC(new Uint8Array(schema)).schema;
-    return fields.map(({ name, type }) => fieldOf(name ?? "", formOf(library, type, version)));
+    return fields.map(({ name, type }) => fieldOf(name || "", formOf(library, type, version)));
   });
   const forms = stored.map(({ form }) => form);
   const selection = Selection.forOptions(options, stored);

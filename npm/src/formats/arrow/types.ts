@@ -61,10 +61,10 @@ function leafForm(field: FieldSchema): Form {
 
 export function formOf(library: Flechette, type: DataType, version: number): Form {
   const { Type } = library;
-  const fields = ("children" in type ? type.children : []) as Field[];
+  const fields = "children" in type ? type.children : [];
   const children = fields.map((field) => ({
     ...formOf(library, field.type, version),
-    name: field.name ?? "",
+    name: field.name || "", // a file may leave it out
   }));
   const form = (layout: Form["layout"], buffers: NumericDType[], rest?: Partial<Form>): Form => ({
     layout,

@@ -31,15 +31,17 @@ const MOST_EXPANSION: Partial<Record<CompressionCodec, number>> = {
 const isCount = (value: unknown): value is number =>
   Number.isInteger(value) && (value as number) >= 0;
 
+/** hyparquet gives `undefined` for a number that it does not know. */
 export function whyUnreadable(
-  { codec, encodings }: ColumnMetaData,
+  { codec, encodings = [] }: { codec?: CompressionCodec; encodings?: (string | undefined)[] },
   { compressors }: Hyparquet,
 ): string | undefined {
-  if (codec !== "UNCOMPRESSED" && !compressors[codec])
-    return `compressed with ${codec ?? "an unknown codec"}`;
+  if (!codec) return "compressed with an unknown codec";
+  if (codec !== "UNCOMPRESSED" && !compressors[codec]) return `compressed with ${codec}`;
   // BIT_PACKED is listed for levels that take no bits.
-  const other =
-    encodings?.findIndex((name) => ENCODINGS[name] === undefined && name !== "BIT_PACKED") ?? -1;
+  const other = encodings.findIndex(
+    (name = "") => ENCODINGS[name] === undefined && name !== "BIT_PACKED",
+  );
   return other < 0 ? undefined : `encoded as ${encodings[other] ?? "something unknown"}`;
 }
 

@@ -4,7 +4,6 @@ import { fail, TensorNestError } from "../../base/error.js";
 import { isArray } from "../../base/objects.js";
 import type { Prensor } from "../../prensor/prensor.js";
 import type { FieldList } from "../../prensor/schema.js";
-import { runCore } from "../../runtime/call.js";
 import { Request } from "../../runtime/request.js";
 import { formatOf, HEAD_BYTES, refuseOtherFormat } from "../detect.js";
 import { compressionOf, isWholeBytes, readChunks, readFramed, RecordReader } from "../framed.js";
@@ -16,8 +15,8 @@ export interface Decoding {
 }
 
 export function openReader({ plan }: Decoding, isTFRecord: boolean): RecordReader {
-  return new RecordReader(
-    runCore(new Request().flag(isTFRecord).append(plan), (core) => core.openMessageReader()),
+  return new RecordReader(new Request().flag(isTFRecord).append(plan), (core) =>
+    core.openMessageReader(),
   );
 }
 
