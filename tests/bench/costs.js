@@ -12,13 +12,17 @@ function probe(name, threads) {
   return JSON.parse(execFileSync(process.execPath, [script, name, String(threads)]));
 }
 
+/** The core entry, and all that it imports. */
 function downloadBytes(build) {
-  const sources = fs
-    .readdirSync(DIST, { recursive: true })
-    .filter((file) => file.endsWith(".js") && !file.startsWith("wasm") && file !== "node.js");
-  const read = (file) => fs.readFileSync(new URL(file, DIST));
-  const script = Buffer.concat([...sources, `wasm/${build}-web.js`].map(read));
-  return gzipSync(script).length + gzipSync(read(`wasm/${build}.wasm`)).length;
+  const modules = new Set([new URL("web.js", DIST).href]);
+  for (const url of modules) {
+    const imports = fs.readFileSync(new URL(url), "utf8").matchAll(/ from "(\.[^"]+)"/g);
+    for (const [, specifier] of imports) modules.add(new URL(specifier, url).href);
+  }
+  const script = Buffer.concat([...modules].map((url) => fs.readFileSync(new URL(url))));
+  return (
+    gzipSync(script).length + gzipSync(fs.readFileSync(new URL(`wasm/${build}.wasm`, DIST))).length
+  );
 }
 
 export function printCosts() {

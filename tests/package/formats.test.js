@@ -78,7 +78,7 @@ describe.each([
     expect([JSON.parse(stdout), stderr]).toEqual([expected, ""]);
   });
 
-  test("the types need no library", () => {
+  test.runIf(libraries.length === 0)("the types need no library", () => {
     fs.copyFileSync(path.join(root, "tests/package/formats_types.ts"), path.join(app, "types.ts"));
     const flags = "--noEmit --strict --module nodenext --target es2022 types.ts".split(" ");
     const tsc = node([path.join(root, "node_modules/typescript/bin/tsc"), ...flags], { cwd: app });
