@@ -5,7 +5,7 @@ import { Prensor } from "../prensor/prensor.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { idOf } from "./operation.js";
 import { Plan, type Description, type Step } from "./plan.js";
-import type { Source } from "./source.js";
+import { isPlaceholder, type Source } from "./source.js";
 
 export interface Settings {
   checks: boolean;
@@ -13,8 +13,6 @@ export interface Settings {
   feed: unknown;
   canWait: boolean;
 }
-
-const isPlaceholder = (source: Source) => !source.prensor && !source.read && !source.readAsync;
 
 function fedRecords(source: Source, feed: unknown): Prensor {
   const given: unknown = feed instanceof Map ? feed.get(source) : feed;

@@ -1,5 +1,5 @@
 import { checkArray, checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
-import { inCall, nameError, refuseConstructor } from "../base/error.js";
+import { inAsyncCall, inCall, refuseConstructor } from "../base/error.js";
 import { INSPECT, tagOf } from "../base/objects.js";
 import { runAwaiting, runNow, type Resumable } from "../base/resumable.js";
 import type { JSONOptions } from "../formats/json.js";
@@ -275,12 +275,11 @@ export class Expression {
   }
 
   /** The same, awaiting files and what callbacks give. */
-  async calculateAsync(options: CalculateOptions = {}): Promise<Prensor> {
-    try {
-      return (await runAwaiting(start([this], options, true)))[0]!;
-    } catch (error) {
-      throw nameError("Expression.calculateAsync", error);
-    }
+  calculateAsync(options: CalculateOptions = {}): Promise<Prensor> {
+    return inAsyncCall(
+      "Expression.calculateAsync",
+      async () => (await runAwaiting(start([this], options, true)))[0]!,
+    );
   }
 
   toString(): string {

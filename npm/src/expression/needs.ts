@@ -21,6 +21,9 @@ const startsWith = (steps: Steps, start: Steps) =>
 
 export const outline = (steps: Steps): Need => ({ steps, isWhole: false });
 
+export const stepsWhere = (needs: readonly Need[], isWhole: boolean): Steps[] =>
+  needs.filter((need) => need.isWhole === isWhole).map(({ steps }) => steps);
+
 /** A path below `parent`, and the one field that dotted text may name instead. */
 export function named(path: PathLike, parent: Steps = []): Need[] {
   const steps = stepsOf(path);

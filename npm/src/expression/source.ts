@@ -5,7 +5,7 @@ import { Prensor } from "../prensor/prensor.js";
 import { readFields, writeSchema, type FieldList, type Schema } from "../prensor/schema.js";
 import { callCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
-import type { Need } from "./needs.js";
+import { stepsWhere, type Need } from "./needs.js";
 
 /** Where the records of an expression come from. With no way to get them, they are fed. */
 export interface Source {
@@ -22,6 +22,9 @@ export interface Source {
   /** `fields`, and those of `needs` that exist only once they are named. */
   fieldsFor?(needs: readonly Need[]): FieldList;
 }
+
+export const isPlaceholder = (source: Source) =>
+  !source.prensor && !source.read && !source.readAsync;
 
 function fieldsOf(schema: Schema): FieldList {
   const request = writeSchema(new Request(), schema).flag(false);
@@ -40,11 +43,9 @@ export function jsonSource(input: unknown, given: JSONOptions): Source {
     kind: "JSON",
     fields: options.schema && fieldsOf(options.schema),
     read(needs) {
-      const stepsWhere = (isWhole: boolean) =>
-        needs?.filter((need) => need.isWhole === isWhole).map((need) => need.steps);
-      const paths = stepsWhere(true);
+      const paths = needs && stepsWhere(needs, true);
       return Prensor.adopt(
-        readJSON(input, { ...options, ...(paths && { paths }) }, stepsWhere(false)),
+        readJSON(input, { ...options, ...(paths && { paths }) }, needs && stepsWhere(needs, false)),
       );
     },
   };

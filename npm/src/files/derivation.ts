@@ -4,6 +4,7 @@ import { invalid } from "../base/error.js";
 import { Expression } from "../expression/expression.js";
 import type { Need } from "../expression/needs.js";
 import { withPlan } from "../expression/plan.js";
+import { isPlaceholder } from "../expression/source.js";
 import type { PathLike } from "../prensor/path.js";
 import type { Prensor } from "../prensor/prensor.js";
 import { toSchema, type FieldList, type Schema } from "../prensor/schema.js";
@@ -20,8 +21,7 @@ export class Derivation {
   constructor(expression: unknown) {
     if (!(expression instanceof Expression)) expected("expression", "an Expression", expression);
     const { source, steps } = expression.description;
-    if (source.kind !== "a placeholder")
-      invalid("expression must start from Expression.placeholder");
+    if (!isPlaceholder(source)) invalid("expression must start from Expression.placeholder");
     const refused = steps.find(({ label }) => ACROSS_RECORDS.test(label));
     if (refused)
       invalid(

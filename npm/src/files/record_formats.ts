@@ -1,5 +1,5 @@
 // The formats whose records lie one after another, and can be read one at a time.
-import type { Need } from "../expression/needs.js";
+import { stepsWhere, type Need } from "../expression/needs.js";
 import { ExamplePlan } from "../formats/examples.js";
 import { readChunks } from "../formats/framed.js";
 import { JsonReader, readJSON } from "../formats/json.js";
@@ -51,9 +51,7 @@ const jsonl: RecordFormat = {
     };
   },
   parserOf(schema, needs) {
-    const stepsWhere = (isWhole: boolean) =>
-      needs.filter((need) => need.isWhole === isWhole).map(({ steps }) => steps);
-    const [paths, outlines] = [stepsWhere(true), stepsWhere(false)];
+    const [paths, outlines] = [stepsWhere(needs, true), stepsWhere(needs, false)];
     return (pieces) => Prensor.adopt(readJSON(joinLines(pieces), { schema, paths }, outlines));
   },
 };

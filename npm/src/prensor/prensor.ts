@@ -1,5 +1,5 @@
 import { checkOptions, checkSize } from "../base/arguments.js";
-import { inCall, nameError, refuseConstructor } from "../base/error.js";
+import { inAsyncCall, inCall, refuseConstructor } from "../base/error.js";
 import { INSPECT } from "../base/objects.js";
 import {
   readJSON,
@@ -44,15 +44,11 @@ export class Prensor extends Handle {
   }
 
   /** Reads the same as `fromJSON`, a chunk at a time, without ever holding all the text. */
-  static async fromJSONStream(
-    source: ByteStream,
-    options: JSONStreamOptions = {},
-  ): Promise<Prensor> {
-    try {
-      return new Prensor(await readJSONStream(source, options));
-    } catch (error) {
-      throw nameError("Prensor.fromJSONStream", error);
-    }
+  static fromJSONStream(source: ByteStream, options: JSONStreamOptions = {}): Promise<Prensor> {
+    return inAsyncCall(
+      "Prensor.fromJSONStream",
+      async () => new Prensor(await readJSONStream(source, options)),
+    );
   }
 
   /** Reads JS objects by the rules for JSON, with bigints as integers and Uint8Arrays as bytes. */

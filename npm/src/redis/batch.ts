@@ -3,7 +3,7 @@ import { randomUint64 } from "../base/random.js";
 import { callCore } from "../runtime/call.js";
 import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
-import { Tensor } from "../tensor/tensor.js";
+import type { Tensor } from "../tensor/tensor.js";
 import type { RemoteTable as NativeRemoteTable } from "../wasm/single-node.js";
 
 export type { NativeRemoteTable };
@@ -81,7 +81,7 @@ export class Batch {
     answers: Uint8Array,
   ) {
     return callCore(
-      this.#request().tensor(new Tensor("uint8", [answers.length], answers)),
+      this.#request().bytes(answers),
       (core) => core[call](),
       (reply) => reply.tensor<D>(),
     );

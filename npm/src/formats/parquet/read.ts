@@ -12,6 +12,8 @@ import type { ParquetFile } from "./file.js";
 import { PageReader } from "./pages.js";
 import { PHYSICAL_DTYPES, type Leaf, type Link, type ParquetField } from "./schema.js";
 
+type Chunk = ReturnType<ParquetFile["chunkOf"]>;
+
 /** A leaf to read, and all that the core is told of it but its pages. */
 interface Wanted {
   name: string;
@@ -62,25 +64,29 @@ export class ParquetReader {
   /** For bytes in memory. */
   readNow(): Prensor {
     return withParts((parts) => {
-      for (const group of this.#filled())
-        this.#decode(parts, group, this.file.source.readNow!(this.#chunks(group)));
+      for (const group of this.#filled()) {
+        const chunks = this.#chunks(group);
+        this.#decode(parts, group, chunks, this.file.source.readNow!(chunks));
+      }
       return parts.join(this.fields, this.warnings);
     });
   }
 
   /** Fetches each row group while the one before it is decoded. */
   async read(groups = this.#filled(), signal?: AbortSignal): Promise<Prensor> {
-    const fetch = async (group: number) =>
-      readCoalesced(this.file.source, this.#chunks(group), 0, signal);
+    const fetch = async (group: number) => {
+      const chunks = this.#chunks(group);
+      return { chunks, bytes: await readCoalesced(this.file.source, chunks, 0, signal) };
+    };
     const parts = new Parts();
     try {
-      let next: Promise<Uint8Array[]> | undefined;
+      let next: ReturnType<typeof fetch> | undefined;
       for (const [i, group] of groups.entries()) {
-        const chunks = await (next ?? fetch(group));
+        const { chunks, bytes } = await (next ?? fetch(group));
         signal?.throwIfAborted();
         next = i + 1 < groups.length ? fetch(groups[i + 1]!) : undefined;
         next?.catch(() => undefined); // it is awaited, unless this group fails first
-        this.#decode(parts, group, chunks);
+        this.#decode(parts, group, chunks, bytes);
       }
       return parts.join(this.fields, this.warnings);
     } finally {
@@ -98,8 +104,7 @@ export class ParquetReader {
     );
   }
 
-  #decode(parts: Parts, group: number, bytes: Uint8Array[]): void {
-    const chunks = this.#chunks(group);
+  #decode(parts: Parts, group: number, chunks: Chunk[], bytes: Uint8Array[]): void {
     inPlace(`row group ${group}`, () => {
       const request = writeFields(new Request(), this.#stored);
       request.list(this.#leaves, (wanted, i) => {
