@@ -1,15 +1,39 @@
+import { settle } from "#host";
+import { assertSame } from "./check.js";
+
 const ROUNDS = 9;
+/** A peer that takes longer has a turn in every third round only. */
+const SLOW_MS = 500;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** `count` of something at a workload's usual size, at another scale. */
+export const scaled = (count, scale) => Math.ceil(count * scale);
+
+export function plainCopy(byteCount) {
+  const [source, target] = [1, 2].map((byte) => new Uint8Array(byteCount).fill(byte));
+  return {
+    name: "one plain copy",
+    run: () => target.set(source),
+    check: () => assertSame(target.at(-1), 1),
+  };
+}
+
+export async function timeOnce({ run, release }) {
+  const start = performance.now();
+  const result = await run();
+  const time = performance.now() - start;
+  release?.(result);
+  return time;
+}
+
 /**
  * Checks each contender's output, then times them in rotating turns, so that a slow spell of the machine
- * falls on all alike. The first is ours. A contender is:
+ * falls on all alike. Gives each one's median time, and its median ratio to the first. A contender is:
  *   run()           the timed work
  *   check(result)   throws unless the result is right
  *   release(result) optional, and not timed
  *   fraction        optional: the share of the data that a slow peer gets; its time is scaled up
- *   isSlow          optional: --skip-slow leaves it out, as it does one with a fraction
  */
 export async function compare(contenders) {
   for (const { run, check, release } of contenders) {
@@ -18,37 +42,19 @@ export async function compare(contenders) {
     release?.(result);
   }
 
-  const times = contenders.map(() => []);
+  const turns = contenders.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const turn of contenders.keys()) {
       const i = (round + turn) % contenders.length;
-      const { run, release, fraction = 1 } = contenders[i];
+      if (i > 0 && round % 3 > 0 && turns[i][0].time > SLOW_MS) continue;
       await settle();
-      const start = performance.now();
-      const result = await run();
-      times[i].push((performance.now() - start) / fraction);
-      release?.(result);
+      turns[i].push({ round, time: await timeOnce(contenders[i]) });
     }
   }
 
-  for (const [i, { name, fraction }] of contenders.entries()) {
-    const ratio = median(times[i].map((time, round) => time / times[0][round]));
-    console.log(
-      `  ${name.padEnd(30)}${median(times[i]).toFixed(1).padStart(9)} ms` +
-        (i === 0 ? "" : `${ratio.toFixed(ratio < 100 ? 2 : 0).padStart(8)}× ours`) +
-        (fraction ? `  (run on ${100 * fraction}% of the data)` : ""),
-    );
-  }
-}
-
-// Nobody pays for another's garbage, or shares a core with the threads that sweep it.
-async function settle() {
-  globalThis.gc?.();
-  const PAUSE_MS = 50;
-  for (let left = 100; left > 0; left--) {
-    const before = process.cpuUsage();
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-    const { user, system } = process.cpuUsage(before);
-    if ((user + system) / 1000 < PAUSE_MS / 5) return;
-  }
+  return contenders.map(({ name, fraction }, i) => {
+    const typical = (value) => median(turns[i].map(value)) / (fraction ?? 1);
+    const ratio = typical(({ round, time }) => time / turns[0][round].time);
+    return { name, fraction, ms: typical(({ time }) => time), ratio };
+  });
 }

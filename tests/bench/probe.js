@@ -10,7 +10,7 @@ if (name === "init") {
 } else {
   const { visitsAsJsonLines } = await import("./workloads/json_data.js");
   const before = memoryStats().usedBytes;
-  const visits = Prensor.fromJSON(visitsAsJsonLines());
+  const visits = Prensor.fromJSON(visitsAsJsonLines(1));
   const { heapBytes, usedBytes } = memoryStats();
   console.log(JSON.stringify({ heapBytes, columnBytes: usedBytes - before }));
   visits.dispose();

@@ -17,8 +17,13 @@ export function findBrowser(browser) {
   }
   const args = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
   if (process.getuid?.() === 0) args.push("--no-sandbox");
-  return () =>
-    puppeteer.launch({ browser, executablePath, args: browser === "chrome" ? args : [] });
+  return ({ flags = [], ...options } = {}) =>
+    puppeteer.launch({
+      browser,
+      executablePath,
+      args: browser === "chrome" ? [...args, ...flags] : [],
+      ...options,
+    });
 }
 
 /** A new tab, with a list that collects its warnings and errors. */

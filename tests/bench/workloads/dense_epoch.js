@@ -1,6 +1,7 @@
-import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
-import { Dataset, tensor } from "../../../npm/dist/node.js";
+import { Dataset, tensor } from "#host";
+import { assert, assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { shuffledOrder } from "./shuffled_order.js";
 
@@ -10,9 +11,9 @@ const BATCH_SIZE = 256;
 
 const rowOf = (values, row) => values.subarray(row * WIDTH, (row + 1) * WIDTH);
 
-function makeImages() {
+function makeImages(count) {
   const random = seededRandom(4);
-  const images = new Float32Array(COUNT * WIDTH);
+  const images = new Float32Array(count * WIDTH);
   // Each starts with its own number, so that a check can follow it through any shuffle.
   for (let i = 0; i < images.length; i++) images[i] = i % WIDTH ? random.float() : i / WIDTH;
   return images;
@@ -26,14 +27,17 @@ function contender(name, images, epoch) {
     async check() {
       const order = [];
       await epoch((batch) => {
-        assert.equal(batch.length, Math.min(BATCH_SIZE, COUNT - order.length) * WIDTH);
+        assertSame(batch.length, Math.min(BATCH_SIZE, COUNT - order.length) * WIDTH);
         for (let row = 0; row < batch.length / WIDTH; row++) {
           order.push(batch[row * WIDTH]);
-          assert.deepEqual(rowOf(batch, row), rowOf(images, order.at(-1)));
+          assertSame(rowOf(batch, row), rowOf(images, order.at(-1)));
         }
       });
-      assert.equal(new Set(order).size, COUNT);
-      assert.ok(order.some((index, position) => index !== position));
+      assertSame(new Set(order).size, COUNT);
+      assert(
+        order.some((index, position) => index !== position),
+        "the order is not shuffled",
+      );
     },
   };
 }
@@ -52,36 +56,35 @@ function handWritten(images) {
 }
 
 // Its elements are tensors already, which it batches over ten times as fast as typed arrays.
-function tfData(rows) {
+function tfData(images) {
+  tf.enableProdMode();
+  const rows = Array.from({ length: COUNT }, (_, row) => tf.tensor1d(rowOf(images, row)));
   const batches = tf.data.array(rows).shuffle(COUNT, "1").batch(BATCH_SIZE);
-  return (consume) =>
+  const epoch = (consume) =>
     batches.forEachAsync((batch) => {
       consume(batch.dataSync());
       batch.dispose();
     });
+  return { ...contender("tf.data", images, epoch), dispose: () => tf.dispose(rows) };
 }
 
 export const denseEpoch = {
   name: "Dense epoch",
-  prepare() {
-    const images = makeImages();
-    const rows = Dataset.fromTensors(tensor(images, { shape: [COUNT, WIDTH] }));
+  bytes: 4 * COUNT * WIDTH,
+  mostScale: 5,
+  prepare(scale) {
+    const images = makeImages(scaled(COUNT, scale));
+    const rows = Dataset.fromTensors(tensor(images, { shape: [-1, WIDTH] }));
     const batches = rows.shuffle({ seed: 1 }).batch(BATCH_SIZE, { reuse: true });
-    tf.enableProdMode();
-    const tfRows = Array.from({ length: COUNT }, (_, row) => tf.tensor1d(rowOf(images, row)));
     return {
       about: `${COUNT.toLocaleString("en")} × ${WIDTH} float32`,
-      contenders: [
+      ours: [
         contender("tensornest", images, (consume) => {
           for (const batch of batches) consume(batch.data);
         }),
-        contender("hand-written", images, handWritten(images)),
-        { ...contender("tf.data", images, tfData(tfRows)), isSlow: true },
       ],
-      dispose() {
-        rows.dispose();
-        tf.dispose(tfRows);
-      },
+      peers: () => [contender("hand-written", images, handWritten(images)), tfData(images)],
+      dispose: () => rows.dispose(),
     };
   },
 };

@@ -1,24 +1,24 @@
 // The JSON workload's records, from protobuf and from Parquet.
-import { tableFromIPC } from "@uwdata/flechette";
+import { Column, Table, tableFromIPC, tableToIPC } from "@uwdata/flechette";
 import { parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import * as parquetWasm from "parquet-wasm";
 import protobuf from "protobufjs";
 import descriptor from "protobufjs/ext/descriptor.js";
+import { loadParquetWasm } from "#host";
 import { readParquet } from "../../../npm/dist/parquet.js";
 import { readProto } from "../../../npm/dist/proto.js";
 import { protoOptionsOf, toArrow } from "../../support/encoders.js";
 import { VISIT_SCHEMA } from "../../support/visits.js";
 import { assertColumns, assertRecords, size } from "./json.js";
-import { visitsAsJsonLines } from "./json_data.js";
+import { repeated, visitsAsJsonLines } from "./json_data.js";
 import { forEachRecord, loopOverVisits } from "./json_peers.js";
 import { scanMessages } from "./proto_peers.js";
 
-function visits() {
-  const json = visitsAsJsonLines();
+function visits(scale) {
+  const json = visitsAsJsonLines(Math.min(scale, 1));
   const records = [];
   forEachRecord(json, (record) => records.push(record));
-  return { json, records };
+  return { json, records, copies: Math.ceil(scale) };
 }
 
 const ours = (run, json) => ({
@@ -34,15 +34,15 @@ const columnPeer = (name, run, json) => ({
   check: (columns) => assertColumns(columns.toArrays(), json),
 });
 
-function protobufWorkload() {
-  const { json, records } = visits();
+function protobufWorkload(scale) {
+  const { json, records, copies } = visits(scale);
   const options = protoOptionsOf(VISIT_SCHEMA);
   const Visit = protobuf.Root.fromDescriptor(
     descriptor.FileDescriptorSet.decode(options.descriptorSet),
   ).lookupType(options.message);
   const writer = protobuf.Writer.create();
   for (const record of records) Visit.encode(record, writer.fork()).ldelim();
-  const bytes = Buffer.from(writer.finish());
+  const bytes = repeated(writer.finish(), copies);
   // An absent field reads as its prototype's default, so the loop would not see that it is absent.
   for (const type of Visit.root.nestedArray) {
     for (const { name, repeated } of type.fieldsArray)
@@ -54,8 +54,8 @@ function protobufWorkload() {
   };
   return {
     about: size(bytes),
-    contenders: [
-      ours(() => readProto(bytes, options), json),
+    ours: [ours(() => readProto(bytes, options), json)],
+    peers: () => [
       columnPeer(
         "protobufjs + loop",
         () => loopOverVisits(decodeEach, (long) => long.toNumber()),
@@ -67,9 +67,12 @@ function protobufWorkload() {
 }
 
 // Written by the Rust implementation, with its defaults: dictionaries, and pages of 1 MB.
-function parquetWorkload() {
-  const { json, records } = visits();
-  const table = parquetWasm.Table.fromIPCStream(toArrow(records, VISIT_SCHEMA));
+async function parquetWorkload(scale) {
+  const parquetWasm = await loadParquetWasm();
+  const { json, records, copies } = visits(scale);
+  const batch = tableFromIPC(toArrow(records, VISIT_SCHEMA));
+  const columns = batch.children.map(({ data }) => new Column(Array(copies).fill(data).flat()));
+  const table = parquetWasm.Table.fromIPCStream(tableToIPC(new Table(batch.schema, columns)));
   const snappy = new parquetWasm.WriterPropertiesBuilder()
     .setCompression(parquetWasm.Compression.SNAPPY)
     .build();
@@ -80,8 +83,8 @@ function parquetWorkload() {
   };
   return {
     about: size(bytes),
-    contenders: [
-      ours(() => readParquet(bytes), json),
+    ours: [ours(() => readParquet(bytes), json)],
+    peers: () => [
       columnPeer("hyparquet + loop", readObjects, json),
       {
         name: "parquet-wasm",
@@ -96,6 +99,6 @@ function parquetWorkload() {
 }
 
 export const formatWorkloads = [
-  { name: "Protobuf, nested visits", prepare: protobufWorkload },
-  { name: "Parquet, nested visits", prepare: parquetWorkload },
+  { name: "Protobuf, nested visits", bytes: 39e6, prepare: protobufWorkload },
+  { name: "Parquet, nested visits", bytes: 19e6, prepare: parquetWorkload },
 ];

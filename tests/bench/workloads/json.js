@@ -1,8 +1,8 @@
-import assert from "node:assert/strict";
 import * as flechette from "@uwdata/flechette";
 import * as arrow from "apache-arrow";
-import { Prensor } from "../../../npm/dist/node.js";
-import { OTHER_SHAPES, visitsAsJsonLines } from "./json_data.js";
+import { Prensor } from "#host";
+import { assertSame } from "../check.js";
+import { OTHER_SHAPES, SHAPE_BYTES, VISIT_BYTES, visitsAsJsonLines } from "./json_data.js";
 import { forEachRecord, parseAndLoop, parseVisitsAndLoop, scanVisits } from "./json_peers.js";
 
 /** The values at each leaf path, and the length of each list, in order: the right answer. */
@@ -24,11 +24,11 @@ function columnsOf(eachRecord) {
 
 export function assertColumns(actual, bytes) {
   const expected = columnsOf((visit) => forEachRecord(bytes, visit));
-  assert.deepEqual(Object.keys(actual).sort(), Object.keys(expected).sort());
+  assertSame(Object.keys(actual).sort(), Object.keys(expected).sort());
   for (const [path, values] of Object.entries(expected)) {
     const read = (i) => (typeof values[i] === "boolean" ? !!actual[path][i] : actual[path][i]);
-    assert.equal(actual[path].length, values.length, path);
-    assert.equal(
+    assertSame(actual[path].length, values.length, path);
+    assertSame(
       values.findIndex((value, i) => value !== read(i)),
       -1,
       path,
@@ -106,12 +106,13 @@ export const size = (bytes) => `${Math.round(bytes.length / 1e6)} MB`;
 export const jsonWorkloads = [
   {
     name: "JSON, nested visits",
-    prepare() {
-      const bytes = visitsAsJsonLines();
+    bytes: VISIT_BYTES,
+    prepare(scale) {
+      const bytes = visitsAsJsonLines(scale);
       return {
         about: size(bytes),
-        contenders: [
-          ours(bytes),
+        ours: [ours(bytes)],
+        peers: () => [
           columnPeer("JSON.parse + loop", parseVisitsAndLoop, bytes),
           columnPeer("hand-written, no validation", scanVisits, bytes),
           tablePeer("JSON.parse + flechette", flechetteTable, bytes),
@@ -122,12 +123,14 @@ export const jsonWorkloads = [
   },
   ...Object.entries(OTHER_SHAPES).map(([shape, generate]) => ({
     name: `JSON, ${shape}`,
-    prepare() {
-      const bytes = generate();
+    bytes: SHAPE_BYTES,
+    prepare(scale) {
+      const bytes = generate(scale);
       const read = shape === "shuffled key order" ? parseVisitsAndLoop : parseAndLoop;
       return {
         about: size(bytes),
-        contenders: [ours(bytes), columnPeer("JSON.parse + loop", read, bytes)],
+        ours: [ours(bytes)],
+        peers: () => [columnPeer("JSON.parse + loop", read, bytes)],
       };
     },
   })),

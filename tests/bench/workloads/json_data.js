@@ -1,3 +1,4 @@
+import { allocateBytes } from "#host";
 import { seededRandom } from "../../support/random.js";
 import { makeVisit } from "../../support/visits.js";
 
@@ -7,14 +8,27 @@ const PROSE = (
   "many some would other into more time could C:\\temp café naïve 東京 🙂 end.\n\n"
 ).split(" ");
 
-function jsonLines(megabytes, makeRecord) {
+/** Past this many bytes the records repeat, as making more would take minutes. */
+const MOST_DISTINCT = 1e8;
+
+export function repeated(bytes, count) {
+  if (count === 1) return bytes;
+  const copies = allocateBytes(count * bytes.length);
+  for (let i = 0; i < count; i++) copies.set(bytes, i * bytes.length);
+  return copies;
+}
+
+function jsonLines(byteCount, makeRecord) {
+  const copies = Math.ceil(byteCount / MOST_DISTINCT);
   const random = seededRandom(1);
-  const bytes = Buffer.alloc((megabytes + 1) * 1e6);
+  const encoder = new TextEncoder();
+  const bytes = allocateBytes(Math.ceil(byteCount / copies) + 1e6);
   let length = 0;
-  for (let index = 0; length < megabytes * 1e6; index++) {
-    length += bytes.write(`${JSON.stringify(makeRecord(random, index))}\n`, length);
+  for (let index = 0; length < byteCount / copies; index++) {
+    const line = `${JSON.stringify(makeRecord(random, index))}\n`;
+    length += encoder.encodeInto(line, bytes.subarray(length)).written;
   }
-  return bytes.subarray(0, length);
+  return repeated(bytes.subarray(0, length), copies);
 }
 
 function withShuffledKeys(random, value) {
@@ -24,16 +38,18 @@ function withShuffledKeys(random, value) {
   return Object.fromEntries(keys.map((key) => [key, withShuffledKeys(random, value[key])]));
 }
 
-export const visitsAsJsonLines = () => jsonLines(100, makeVisit);
+export const [VISIT_BYTES, SHAPE_BYTES] = [1e8, 4e7];
+
+export const visitsAsJsonLines = (scale) => jsonLines(scale * VISIT_BYTES, makeVisit);
 
 export const OTHER_SHAPES = {
-  "text with escapes": () =>
-    jsonLines(40, (random, id) => {
+  "text with escapes": (scale) =>
+    jsonLines(scale * SHAPE_BYTES, (random, id) => {
       const words = (least, most) => random.list(least, most, () => random.pick(PROSE)).join(" ");
       return { id, title: words(3, 10), body: words(50, 500) };
     }),
-  "200 flat fields": () =>
-    jsonLines(40, (random) => {
+  "200 flat fields": (scale) =>
+    jsonLines(scale * SHAPE_BYTES, (random) => {
       const kinds = [
         () => random.int(0, 100_000),
         () => random.int(0, 1e6) / 1000,
@@ -42,11 +58,13 @@ export const OTHER_SHAPES = {
       ];
       return Object.fromEntries(random.list(200, 200, (i) => [`field_${i}`, kinds[i % 4]()]));
     }),
-  "long float arrays": () =>
-    jsonLines(40, (random, id) => ({
+  "long float arrays": (scale) =>
+    jsonLines(scale * SHAPE_BYTES, (random, id) => ({
       id,
       embedding: random.list(768, 768, () => Math.fround(2 * random.float() - 1)),
     })),
-  "shuffled key order": () =>
-    jsonLines(40, (random, index) => withShuffledKeys(random, makeVisit(random, index))),
+  "shuffled key order": (scale) =>
+    jsonLines(scale * SHAPE_BYTES, (random, index) =>
+      withShuffledKeys(random, makeVisit(random, index)),
+    ),
 };

@@ -1,5 +1,6 @@
 // JSON Lines to columns in plain JavaScript. Each peer is told the schema, and none records where
 // its optional values belong, so all do less than tensornest does.
+import { allocateBytes, decodeText } from "#host";
 
 class Numbers {
   data = new Float64Array(1024);
@@ -33,14 +34,19 @@ class Strings {
 
 /** Strings as bytes and ends, which spares the scanner from making JS strings. */
 export class Texts {
-  bytes = Buffer.alloc(1 << 16);
+  bytes = allocateBytes(1 << 16);
   length = 0;
   ends = new Numbers();
 
+  grow() {
+    const larger = allocateBytes(2 * this.bytes.length);
+    larger.set(this.bytes);
+    this.bytes = larger;
+  }
+
   /** Copies up to the next quote, and returns the place after it. */
   take(source, at) {
-    if (this.length + 1024 > this.bytes.length)
-      this.bytes = Buffer.concat([this.bytes, this.bytes]);
+    if (this.length + 1024 > this.bytes.length) this.grow();
     let { length } = this;
     for (const { bytes } = this; source[at] !== 34;) bytes[length++] = source[at++];
     this.ends.push((this.length = length));
@@ -48,8 +54,7 @@ export class Texts {
   }
 
   takeUpTo(source, at, end) {
-    if (this.length + 1024 > this.bytes.length)
-      this.bytes = Buffer.concat([this.bytes, this.bytes]);
+    if (this.length + 1024 > this.bytes.length) this.grow();
     let { length } = this;
     for (const { bytes } = this; at < end;) bytes[length++] = source[at++];
     this.ends.push((this.length = length));
@@ -58,7 +63,7 @@ export class Texts {
 
   toArray() {
     const ends = this.ends.toArray();
-    return Array.from(ends, (end, i) => this.bytes.toString("utf8", ends[i - 1] ?? 0, end));
+    return Array.from(ends, (end, i) => decodeText(this.bytes, ends[i - 1] ?? 0, end));
   }
 }
 
@@ -71,7 +76,7 @@ export const result = (columns) => ({
 export function forEachRecord(bytes, visit) {
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(10, Math.min(start + (1 << 20), bytes.length - 1));
-    for (const line of bytes.toString("utf8", start, end).split("\n")) visit(JSON.parse(line));
+    for (const line of decodeText(bytes, start, end).split("\n")) visit(JSON.parse(line));
     start = end + 1;
   }
 }
@@ -160,7 +165,7 @@ function scanNumber(bytes, at, column) {
 
 /** Jumps over each key by its known length. It reads nothing but this file's exact layout. */
 export function scanVisits(bytes) {
-  const [COMMA, OPEN_BRACE, LETTER_Q, LETTER_R, LETTER_T] = Buffer.from(",{qrt");
+  const [COMMA, OPEN_BRACE, LETTER_Q, LETTER_R, LETTER_T] = new TextEncoder().encode(",{qrt");
   const to = visitColumns(Texts);
   for (let at = 0; at < bytes.length; at += "]}\n".length) {
     at = scanNumber(bytes, at + '{"id":'.length, to.id);

@@ -1,15 +1,17 @@
-import assert from "node:assert/strict";
-import { LookupTable, tensor, zeros } from "../../../npm/dist/node.js";
+import { LookupTable, tensor, zeros } from "#host";
+import { assert } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { TypedTable } from "./lookup_peers.js";
+import { nativeLookup, tfjsLookup } from "./lookup_tensorflow.js";
 
 const COUNT = 1_000_000;
 const BATCH = 4096;
 const WIDTH = 64;
 
-function randomKeys() {
+function randomKeys(count) {
   const random = seededRandom(5);
-  return new BigInt64Array(new Uint32Array(2 * COUNT).map(() => random.int(0, 2 ** 32 - 1)).buffer);
+  return new BigInt64Array(new Uint32Array(2 * count).map(() => random.int(0, 2 ** 32 - 1)).buffer);
 }
 
 function inBatches(array, width = 1) {
@@ -22,7 +24,7 @@ function inBatches(array, width = 1) {
 /** Each contender has fill(), which gives a new table, and read(table, keys), which fills `out`. */
 function scalars(keys) {
   const keyBatches = inBatches(keys);
-  const valueBatches = inBatches(new Float32Array(COUNT).map((_, i) => i));
+  const valueBatches = inBatches(new Float32Array(keys.length).map((_, i) => i));
   const out = zeros([BATCH]);
   const filled = (table, insert) => {
     keyBatches.forEach((batch, i) => insert(table, batch, valueBatches[i]));
@@ -56,10 +58,10 @@ function scalars(keys) {
 function nests(keys) {
   const keyBatches = inBatches(keys);
   const states = inBatches(
-    new Float32Array(COUNT * WIDTH).map((_, i) => i % 1_000_003),
+    new Float32Array(keys.length * WIDTH).map((_, i) => i % 1_000_003),
     WIDTH,
   );
-  const counts = inBatches(new BigInt64Array(COUNT).map((_, i) => BigInt(i)));
+  const counts = inBatches(new BigInt64Array(keys.length).map((_, i) => BigInt(i)));
   const out = { h: zeros([BATCH, WIDTH]), n: zeros([BATCH, 1], "int64") };
   const defaults = { h: zeros([WIDTH]), n: zeros([1], "int64") };
   const absent = { h: defaults.h.data, n: 0n };
@@ -114,63 +116,77 @@ function queriesOf(keys, isRight) {
     checkAll: (read, table) =>
       batches.forEach((batch, b) => {
         read(table, batch);
-        assert.ok(batch.every((_, i) => isRight(i, order[b * BATCH + i])));
+        assert(
+          batch.every((_, i) => isRight(i, order[b * BATCH + i])),
+          "a value",
+        );
       }),
   };
 }
 
-function lookups(name, about, prepareKinds) {
+function kindsOf(values, keys) {
+  const { isRight, ...kinds } = values(keys);
+  const queries = queriesOf(keys, isRight);
+  return Object.entries(kinds).map(([name, kind]) => ({ name, ...queries, ...kind }));
+}
+
+function lookingUp({ name, fill, read, readAll, checkAll }) {
+  const table = fill();
+  const dispose = () => table.dispose?.();
+  return { name, run: () => readAll(read, table), check: () => checkAll(read, table), dispose };
+}
+
+const inserting = ({ name, fill, read, checkAll }) => ({
+  name,
+  run: fill,
+  check: (table) => checkAll(read, table),
+  release: (table) => table.dispose?.(),
+});
+
+function workload(name, { values, about, ...size }, toContender, morePeers = () => []) {
   return {
     name,
-    prepare() {
-      const tables = [];
-      const contenders = prepareKinds().map(({ label, keys, isRight, fill, read }) => {
-        const { readAll, checkAll } = queriesOf(keys, isRight);
-        const table = fill();
-        tables.push(table);
-        return { name: label, run: () => readAll(read, table), check: () => checkAll(read, table) };
-      });
-      return { about, contenders, dispose: () => tables.forEach((table) => table.dispose?.()) };
+    ...size,
+    prepare(scale) {
+      const [kind, ...rivals] = kindsOf(values, randomKeys(scaled(COUNT, scale)));
+      const ours = toContender(kind);
+      const peers = async () => [...rivals.map(toContender), ...(await morePeers())];
+      return { about, ours: [ours], peers, dispose: ours.dispose };
     },
   };
 }
 
-function kindsOf(values, keys = randomKeys()) {
-  const { isRight, ...kinds } = values(keys);
-  return Object.entries(kinds).map(([label, kind]) => ({ label, keys, isRight, ...kind }));
-}
+const keyPatterns = {
+  name: "Lookup, key patterns",
+  prepare() {
+    const counting = new BigInt64Array(COUNT).map((_, i) => BigInt(i));
+    const ours = Object.entries({
+      "random keys": randomKeys(COUNT),
+      "sequential keys": counting,
+      "only the high bits differ": counting.map((key) => key << 44n),
+    }).map(([name, keys]) => lookingUp({ ...kindsOf(scalars, keys)[0], name }));
+    const dispose = () => ours.forEach((each) => each.dispose());
+    return { about: "1M keys, one float32 each", ours, peers: () => [], dispose };
+  },
+};
 
-function inserts(name, about, values) {
-  return {
-    name,
-    prepare: () => ({
-      about,
-      contenders: kindsOf(values).map(({ label, keys, isRight, fill, read }) => ({
-        name: label,
-        run: fill,
-        check: (table) => queriesOf(keys, isRight).checkAll(read, table),
-        release: (table) => table.dispose?.(),
-      })),
-    }),
-  };
-}
-
-function keyPatterns() {
-  const counting = new BigInt64Array(COUNT).map((_, i) => BigInt(i));
-  return Object.entries({
-    "random keys": randomKeys(),
-    "sequential keys": counting,
-    "only the high bits differ": counting.map((key) => key << 44n),
-  }).map(([label, keys]) => ({ ...kindsOf(scalars, keys)[0], label }));
-}
-
-const SCALARS = "1M random int64 keys in batches of 4,096, one float32 each";
-const NESTS = "the same keys, float32[64] and int64[1] each";
+const SCALARS = {
+  values: scalars,
+  about: "1M random int64 keys in batches of 4,096, one float32 each",
+  bytes: 12 * COUNT,
+};
+const NESTS = {
+  values: nests,
+  about: "the same keys, float32[64] and int64[1] each",
+  bytes: (16 + 4 * WIDTH) * COUNT,
+  mostScale: 3,
+};
+const tensorFlows = async () => [await tfjsLookup(COUNT, BATCH), ...(await nativeLookup())];
 
 export const lookupWorkloads = [
-  lookups("Lookup, scalar", SCALARS, () => kindsOf(scalars)),
-  lookups("Lookup, nest", NESTS, () => kindsOf(nests)),
-  lookups("Lookup, key patterns", "1M keys, one float32 each", keyPatterns),
-  inserts("Insert, scalar", SCALARS, scalars),
-  inserts("Insert, nest", NESTS, nests),
+  workload("Lookup, scalar", SCALARS, lookingUp, tensorFlows),
+  workload("Lookup, nest", NESTS, lookingUp),
+  keyPatterns,
+  workload("Insert, scalar", SCALARS, inserting),
+  workload("Insert, nest", NESTS, inserting),
 ];

@@ -1,6 +1,7 @@
-import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
-import { Dataset, Prensor } from "../../../npm/dist/node.js";
+import { Dataset, Prensor } from "#host";
+import { assert, assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { shuffledOrder } from "./shuffled_order.js";
 
@@ -8,12 +9,14 @@ const COUNT = 200_000;
 const MAX_LENGTH = 128;
 const BATCH_SIZE = 256;
 
-function makeSequences() {
+function makeSequences(count) {
   const random = seededRandom(2);
   // Each starts with its own number, so that a check can follow it through any shuffle.
-  return Array.from({ length: COUNT }, (_, index) =>
-    random.list(1, MAX_LENGTH, (i) => (i === 0 ? index : random.int(1, 50_000))),
-  );
+  return Array.from({ length: count }, (_, index) => {
+    const tokens = [index];
+    for (let left = random.int(1, MAX_LENGTH); left > 1; left--) tokens.push(random.int(1, 50_000));
+    return tokens;
+  });
 }
 
 /** `epoch(consume)` must hand over each of `sequences` once, shuffled, padded and masked. */
@@ -26,14 +29,20 @@ async function assertEpoch(epoch, sequences, fixedWidth) {
       order.push(sequence[0]);
       longest = Math.max(longest, sequence.length);
       for (let i = 0, cell = row * width; i < width; i++, cell++) {
-        assert.ok(tokens[cell] === (sequence[i] ?? 0) && mask[cell] === +(i < sequence.length));
+        assert(
+          tokens[cell] === (sequence[i] ?? 0) && mask[cell] === +(i < sequence.length),
+          "a cell",
+        );
       }
     }
-    assert.equal(width, fixedWidth ?? longest);
+    assertSame(width, fixedWidth ?? longest);
   });
-  assert.equal(order.length, sequences.length);
-  assert.equal(new Set(order).size, sequences.length);
-  assert.ok(order.some((index, position) => index !== position));
+  assertSame(order.length, sequences.length);
+  assertSame(new Set(order).size, sequences.length);
+  assert(
+    order.some((index, position) => index !== position),
+    "the order is not shuffled",
+  );
 }
 
 function contender(name, sequences, epoch, fixedWidth) {
@@ -77,19 +86,25 @@ function paddedTensors(sequence) {
   return { tokens: tf.tensor1d(tokens, "int32"), mask: tf.tensor1d(mask, "bool") };
 }
 
-function tfData(padded) {
+function tfData(sequences) {
+  tf.enableProdMode();
+  const padded = sequences.map(paddedTensors);
   const batches = tf.data.array(padded).shuffle(padded.length, "1").batch(BATCH_SIZE);
-  return (consume) =>
+  const epoch = (consume) =>
     batches.forEachAsync(({ tokens, mask }) => {
       consume(tokens.dataSync(), mask.dataSync(), tokens.shape);
       tf.dispose([tokens, mask]);
     });
+  const dispose = () => tf.dispose(padded);
+  return { ...contender("tf.data", sequences, epoch, MAX_LENGTH), dispose };
 }
 
 export const paddedEpoch = {
   name: "Padded epoch",
-  prepare() {
-    const sequences = makeSequences();
+  bytes: 2 * COUNT * (MAX_LENGTH + 1),
+  mostScale: 5,
+  prepare(scale) {
+    const sequences = makeSequences(scaled(COUNT, scale));
     const records = Prensor.fromRecords(
       sequences.map((tokens) => ({ tokens })),
       { schema: { tokens: { dtype: "int32", listDepth: 1 } } },
@@ -97,22 +112,18 @@ export const paddedEpoch = {
     const batches = Dataset.fromPrensor(records, { tokens: { path: "tokens", mask: "mask" } })
       .shuffle({ seed: 1 })
       .batch(BATCH_SIZE, { reuse: true });
-    const few = sequences.slice(0, COUNT / 4);
-    tf.enableProdMode();
-    const padded = few.map(paddedTensors);
     return {
       about: `${COUNT.toLocaleString("en")} int32 sequences of up to ${MAX_LENGTH}`,
-      contenders: [
+      ours: [
         contender("tensornest", sequences, (consume) => {
           for (const { tokens, mask } of batches) consume(tokens.data, mask.data, tokens.shape);
         }),
-        contender("hand-written", sequences, handWritten(sequences)),
-        contender("tf.data", few, tfData(padded), MAX_LENGTH),
       ],
-      dispose() {
-        records.dispose();
-        tf.dispose(padded);
-      },
+      peers: () => [
+        contender("hand-written", sequences, handWritten(sequences)),
+        tfData(sequences.slice(0, COUNT / 4)),
+      ],
+      dispose: () => records.dispose(),
     };
   },
 };

@@ -1,16 +1,19 @@
-import assert from "node:assert/strict";
-import { Expression, field, Prensor, tensor } from "../../../npm/dist/node.js";
+import { writeArrow } from "../../../npm/dist/arrow.js";
+import { Expression, field, loadDuckDB, Prensor, tensor } from "#host";
+import { assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { makeVisit } from "../../support/visits.js";
 
 const COUNT = 1_000_000;
 const LEAST_PRICE = 250;
 const WIDTH = 8;
+const PATHS = ["events.items.sku", "events.items.price"];
 
-const newResult = () => ({
-  skus: new Int32Array(COUNT * WIDTH),
-  mask: new Uint8Array(COUNT * WIDTH),
-  counts: new Int32Array(COUNT),
+const newResult = (count) => ({
+  skus: new Int32Array(count * WIDTH),
+  mask: new Uint8Array(count * WIDTH),
+  counts: new Int32Array(count),
 });
 
 /** For a loop that writes only what is present. */
@@ -85,25 +88,68 @@ function handWritten(records) {
   };
 }
 
+// Its lists come back as Arrow, which a loop pads.
+async function duckDB(visits, contender) {
+  const fraction = 0.25;
+  const records = Prensor.fromRecords(visits.slice(0, COUNT * fraction), { paths: PATHS });
+  const database = await loadDuckDB();
+  await database.instantiate();
+  const connection = database.connect();
+  connection.insertArrowFromIPCStream(await writeArrow(records), { name: "visits" });
+  const sql = `SELECT list_transform(dear[:${WIDTH}], item -> item.sku::INTEGER), len(dear)::INTEGER
+    FROM (SELECT list_filter(flatten(list_transform(events, event -> event.items)),
+                             item -> item.price > ${LEAST_PRICE}) AS dear FROM visits)`;
+  const fill = (out) => {
+    const { skus, mask, counts } = cleared(out);
+    let row = 0;
+    for (const { data, numRows } of connection.query(sql).batches) {
+      const [{ valueOffsets: starts, children }, lengths] = data.children;
+      counts.set(lengths.values.subarray(0, numRows), row);
+      for (let i = 0; i < numRows; i++, row++) {
+        for (let at = starts[i], cell = row * WIDTH; at < starts[i + 1]; at++, cell++) {
+          skus[cell] = children[0].values[at];
+          mask[cell] = 1;
+        }
+      }
+    }
+    return { skus, mask, counts };
+  };
+  const dispose = () => (connection.close(), records.dispose());
+  return { ...contender("DuckDB-Wasm", fill, records.size), fraction, dispose };
+}
+
+function* makeVisits(count) {
+  const random = seededRandom(8);
+  for (let i = 0; i < count; i++) yield makeVisit(random, i);
+}
+
 export const query = {
   name: "Query",
-  prepare() {
-    const random = seededRandom(8);
-    const visits = Array.from({ length: COUNT }, (_, i) => makeVisit(random, i));
-    const records = Prensor.fromRecords(visits);
-    const expected = withObjects(visits, newResult());
-    const contender = (name, fill) => {
-      const out = newResult();
-      return { name, run: () => fill(out), check: (result) => assert.deepEqual(result, expected) };
+  bytes: 112 * COUNT,
+  mostScale: 2,
+  prepare(scale) {
+    const records = Prensor.fromRecords(makeVisits(scaled(COUNT, scale)), { paths: PATHS });
+    let expected;
+    const contender = (name, fill, count = records.size) => {
+      const out = newResult(count);
+      const check = (result) => {
+        for (const key in out) assertSame(result[key], expected[key].subarray(0, out[key].length));
+      };
+      return { name, run: () => fill(out), check };
     };
     return {
       about: "1M visits: filter items, promote, size, pad",
-      contenders: [
-        contender("tensornest", (out) => withExpression(records, out)),
-        contender("objects, array methods", (out) => withArrayMethods(visits, out)),
-        contender("objects, fused loop", (out) => withObjects(visits, out)),
-        contender("hand-written, on columns", handWritten(records)),
-      ],
+      ours: [contender("tensornest", (out) => withExpression(records, out))],
+      async peers() {
+        const visits = [...makeVisits(COUNT)];
+        expected = withObjects(visits, newResult(COUNT));
+        return [
+          contender("objects, array methods", (out) => withArrayMethods(visits, out)),
+          contender("objects, fused loop", (out) => withObjects(visits, out)),
+          contender("hand-written, on columns", handWritten(records)),
+          await duckDB(visits, contender),
+        ];
+      },
       dispose: () => records.dispose(),
     };
   },

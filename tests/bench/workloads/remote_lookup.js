@@ -1,5 +1,5 @@
-import assert from "node:assert/strict";
-import { range, zeros } from "../../../npm/dist/node.js";
+import { range, zeros } from "#host";
+import { assertSame } from "../check.js";
 import { RemoteLookupTable } from "../../../npm/dist/redis.js";
 import { seededRandom } from "../../support/random.js";
 import { startCluster, startServer } from "../../support/valkey.js";
@@ -45,7 +45,7 @@ function workload({ width, batchSize, batchCount, isCluster = false }) {
             return lasts;
           },
           check: (lasts) =>
-            assert.deepEqual(
+            assertSame(
               lasts,
               picks.map((batch) => (batch.at(-1) + 1) * width - 1),
             ),
@@ -55,10 +55,12 @@ function workload({ width, batchSize, batchCount, isCluster = false }) {
         contender(name, String, async (keys) => (await from.lookup(keys, given)).data.at(-1));
       return {
         about: `${batchCount} batches, one at a time, from Valkey on loopback`,
-        contenders: [
+        ours: [
           ours("tensornest", table),
           ours("tensornest, with out", table, { out }),
           ours("tensornest, with ttlSeconds", expiring),
+        ],
+        peers: () => [
           contender("bare MGET", nameOf, async (keys) => lastOf(await bare.mGet(keys))),
           // What renewing the keys costs without a script.
           contender("bare GETEX of each key", nameOf, async (keys) =>

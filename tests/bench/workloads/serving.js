@@ -1,17 +1,18 @@
 // One request at a time: parse it, derive features, pad them, and update one key's state.
-import assert from "node:assert/strict";
-import { Expression, field, LookupTable, Prensor, tensor } from "../../../npm/dist/node.js";
+import { Expression, field, LookupTable, Prensor, tensor } from "#host";
+import { assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { makeVisit, VISIT_SCHEMA } from "../../support/visits.js";
 
-const COUNT = 1000;
+const COUNT = 10_000;
 const LEAST_PRICE = 250;
 const WIDTH = 8;
 
-function makeRequests() {
+function makeRequests(count) {
   const random = seededRandom(9);
   const requests = [];
-  while (requests.length < COUNT) {
+  while (requests.length < count) {
     const bytes = new TextEncoder().encode(JSON.stringify(makeVisit(random, random.int(0, 99))));
     if (Math.abs(bytes.length - 1000) < 100) requests.push(bytes);
   }
@@ -56,8 +57,9 @@ function plain(map) {
 
 export const serving = {
   name: "Serving",
-  prepare() {
-    const requests = makeRequests();
+  bytes: 1000 * COUNT,
+  prepare(scale) {
+    const requests = makeRequests(scaled(COUNT, scale));
     const expected = requests.map(plain(new Map()));
     const table = new LookupTable({ keyDtype: "int64", defaults: 0 });
     const contender = (name, state, makeHandler) => {
@@ -65,15 +67,13 @@ export const serving = {
       return {
         name,
         run: () => (state.clear(), requests.map(handle)),
-        check: (answers) => assert.deepEqual(answers, expected),
+        check: (answers) => assertSame(answers, expected),
       };
     };
     return {
-      about: `${COUNT} requests of 1 KB, so ms are µs for each`,
-      contenders: [
-        contender("tensornest", table, ours),
-        contender("plain JavaScript", new Map(), plain),
-      ],
+      about: "10,000 requests of 1 KB",
+      ours: [contender("tensornest", table, ours)],
+      peers: () => [contender("plain JavaScript", new Map(), plain)],
       dispose: () => table.dispose(),
     };
   },

@@ -1,6 +1,7 @@
-import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
-import { TensorArray, tensor, zeros } from "../../../npm/dist/node.js";
+import { TensorArray, tensor, zeros } from "#host";
+import { assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 
 function randomFloats(length) {
@@ -8,11 +9,11 @@ function randomFloats(length) {
   return new Float32Array(length).map(random.float);
 }
 
-function contender(name, expected, run) {
-  const bytesOf = ({ buffer, byteOffset, byteLength }) =>
-    Buffer.from(buffer, byteOffset, byteLength);
-  return { name, run, check: (data) => assert.ok(bytesOf(data).equals(bytesOf(expected))) };
-}
+const contender = (name, expected, run) => ({
+  name,
+  run,
+  check: (data) => assertSame(data, expected),
+});
 
 function withArray(size, use) {
   const array = new TensorArray({ dtype: "float32", size });
@@ -24,12 +25,14 @@ function withArray(size, use) {
 }
 
 /** Each step arrives as a typed array, as from a model, and the result is one typed array. */
-function writeThenStack(name, count, shape) {
+function writeThenStack(name, usualCount, shape) {
+  const size = shape.reduce((a, b) => a * b);
   return {
     name,
-    prepare() {
+    bytes: 4 * usualCount * size,
+    prepare(scale) {
       tf.enableProdMode();
-      const size = shape.reduce((a, b) => a * b);
+      const count = scaled(usualCount, scale);
       const all = randomFloats(count * size);
       const steps = Array.from({ length: count }, (_, i) => all.slice(i * size, (i + 1) * size));
       const out = zeros([all.length]);
@@ -50,17 +53,19 @@ function writeThenStack(name, count, shape) {
         stacked.dispose();
         return data;
       };
-      const copy = () => (steps.forEach((step, i) => out.data.set(step, i * size)), out.data);
       return {
         about: `${count.toLocaleString("en")} writes of [${shape}] float32, then stack`,
-        contenders: [
-          contender("tensornest", all, ours({})),
+        ours:
           shape.length === 1
-            ? contender("tensornest, through tensor()", all, ours({}, wrapped))
-            : contender("tensornest, with out", all, ours({ out })),
-          contender("tfjs", all, tfjs),
-          contender("one plain copy", all, copy),
-        ],
+            ? [
+                contender("tensornest", all, ours({})),
+                contender("tensornest, through tensor()", all, ours({}, wrapped)),
+              ]
+            : [
+                contender("tensornest, with out", all, ours({ out })),
+                contender("tensornest, without out", all, ours({})),
+              ],
+        peers: () => [contender("tfjs", all, tfjs)],
       };
     },
   };
@@ -77,7 +82,8 @@ const unstacking = {
     };
     return {
       about: "steps of [8] float32, then stack",
-      contenders: [100_000, 1_000_000].map(unstack),
+      ours: [100_000, 1_000_000].map(unstack),
+      peers: () => [],
     };
   },
 };

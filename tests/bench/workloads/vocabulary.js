@@ -1,12 +1,13 @@
-import assert from "node:assert/strict";
-import { Expression, LookupTable, Prensor, range, tensor } from "../../../npm/dist/node.js";
+import { Expression, LookupTable, Prensor, range, tensor } from "#host";
+import { assertSame } from "../check.js";
+import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 
 const WORDS = 100_000;
 const TOKENS = 1_000_000;
 const UNKNOWN = -1;
 
-function corpus() {
+function corpus(count) {
   const random = seededRandom(7);
   const letter = () => String.fromCharCode(random.int(97, 122));
   const words = new Set();
@@ -15,7 +16,7 @@ function corpus() {
     words.add(Array.from({ length: random.int(3, 10) }, letter).join(""));
   }
   const all = [...words];
-  const picks = Int32Array.from({ length: TOKENS }, () => random.int(0, all.length - 1));
+  const picks = Int32Array.from({ length: count }, () => random.int(0, all.length - 1));
   return {
     vocabulary: all.slice(0, WORDS),
     text: Array.from(picks, (pick) => all[pick]).join(" "),
@@ -23,43 +24,91 @@ function corpus() {
   };
 }
 
+/** ASCII words end to end. */
+function packed(words) {
+  const starts = new Int32Array(words.length + 1);
+  words.forEach((word, i) => (starts[i + 1] = starts[i] + word.length));
+  return { bytes: new TextEncoder().encode(words.join("")), starts };
+}
+
+function hashOf({ bytes, starts }, i) {
+  let hash = 0x811c9dc5;
+  for (let at = starts[i]; at < starts[i + 1]; at++) hash = Math.imul(hash ^ bytes[at], 0x1000193);
+  return hash ^ (hash >>> 15);
+}
+
+function areSame(a, i, b, j) {
+  const [from, other, length] = [a.starts[i], b.starts[j], a.starts[i + 1] - a.starts[i]];
+  if (length !== b.starts[j + 1] - other) return false;
+  for (let k = 0; k < length; k++) if (a.bytes[from + k] !== b.bytes[other + k]) return false;
+  return true;
+}
+
+// Linear probing over a column of bytes, as ours has. A slot is a word's hash and its id.
+function handWritten(words, tokens) {
+  const [known, column] = [packed(words), packed(tokens)];
+  const mask = 2 ** Math.ceil(Math.log2(2 * words.length)) - 1;
+  const slots = new Int32Array(2 * (mask + 1)).fill(UNKNOWN);
+  const slotOf = (texts, i, hash) => {
+    for (let at = hash & mask; ; at = (at + 1) & mask) {
+      const id = slots[2 * at + 1];
+      if (id === UNKNOWN || (slots[2 * at] === hash && areSame(known, id, texts, i))) return 2 * at;
+    }
+  };
+  words.forEach((_, id) =>
+    slots.set([hashOf(known, id), id], slotOf(known, id, hashOf(known, id))),
+  );
+  return () => {
+    const ids = new Int32Array(tokens.length);
+    for (let i = 0; i < ids.length; i++) ids[i] = slots[slotOf(column, i, hashOf(column, i)) + 1];
+    return ids;
+  };
+}
+
 export const vocabulary = {
   name: "Vocabulary",
-  prepare() {
-    const { vocabulary: words, text, expected } = corpus();
+  bytes: 10.5 * TOKENS,
+  prepare(scale) {
+    const count = scaled(TOKENS, scale);
+    const { vocabulary: words, text, expected } = corpus(count);
     const table = new LookupTable({
       keyDtype: "string",
       defaults: tensor(UNKNOWN, { dtype: "int32" }),
     }).insert(words, range(0, WORDS, 1, "int32"));
-    const map = new Map(words.map((word, id) => [word, id]));
     // New strings for each run, as from a tokenizer: the engine remembers a string's hash.
     let tokens = text.split(" ");
-    const records = Prensor.fromNodes(TOKENS, {
-      token: { parentIndex: range(BigInt(TOKENS)), repeated: false, values: tensor(tokens) },
+    const records = Prensor.fromNodes(count, {
+      token: { parentIndex: range(BigInt(count)), repeated: false, values: tensor(tokens) },
     });
     const ofColumn = Expression.from(records).lookup("token", table, "id");
-    const contender = (name, run) => ({
-      name,
-      run,
-      check: (ids) => assert.deepEqual(ids, expected),
+    const contender = (name, run) => ({ name, run, check: (ids) => assertSame(ids, expected) });
+    const ofStrings = (name, run) => ({
+      ...contender(name, run),
       release: () => (tokens = text.split(" ")),
     });
     return {
       about: "1M tokens against 100k strings",
-      contenders: [
+      ours: [
         contender("tensornest, a column", () => {
           const result = ofColumn.calculate();
           const { values } = result.toDense("id");
           result.dispose();
           return values.data;
         }),
-        contender("tensornest, JS strings", () => table.lookup(tokens).data),
-        contender("Map", () => {
-          const ids = new Int32Array(TOKENS);
-          for (let i = 0; i < TOKENS; i++) ids[i] = map.get(tokens[i]) ?? UNKNOWN;
-          return ids;
-        }),
+        ofStrings("tensornest, JS strings", () => table.lookup(tokens).data),
       ],
+      peers() {
+        const map = new Map(words.map((word, id) => [word, id]));
+        const withMap = () => {
+          const ids = new Int32Array(count);
+          for (let i = 0; i < count; i++) ids[i] = map.get(tokens[i]) ?? UNKNOWN;
+          return ids;
+        };
+        return [
+          ofStrings("Map", withMap),
+          contender("hand-written, on bytes", handWritten(words, tokens)),
+        ];
+      },
       dispose: () => [table, records].forEach((handle) => handle.dispose()),
     };
   },

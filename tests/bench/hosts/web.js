@@ -1,0 +1,31 @@
+// What the workloads need of a page. hosts/node.js has the same for Node.
+import duckdbUrl from "@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url";
+
+export * from "../../../npm/dist/web.js";
+
+const decoder = new TextDecoder();
+
+export const decodeText = (bytes, start, end) => decoder.decode(bytes.subarray(start, end));
+export const allocateBytes = (length) => new Uint8Array(length);
+
+export async function loadParquetWasm() {
+  const library = await import("parquet-wasm");
+  await library.default();
+  return library;
+}
+
+export async function loadDuckDB() {
+  // By its path, since the package's export of it names a file that is not there.
+  const duckdb =
+    await import("../node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs");
+  const bundles = { mvp: { mainModule: duckdbUrl }, eh: { mainModule: duckdbUrl } };
+  return duckdb.createDuckDB(bundles, new duckdb.VoidLogger(), duckdb.BROWSER_RUNTIME);
+}
+
+export const startPython = () => undefined;
+
+/** A page cannot see whether the collector's threads have finished, so it gives them time. */
+export async function settle() {
+  globalThis.gc();
+  await new Promise((resolve) => setTimeout(resolve, 100));
+}

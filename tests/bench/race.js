@@ -1,0 +1,26 @@
+// Ours beside the peers, in Node or in a page.
+import { init } from "#host";
+import { assertSame } from "./check.js";
+import { compare, plainCopy } from "./measure.js";
+
+const lineOf = ({ name, ms, ratio, fraction }, i) =>
+  `  ${name.padEnd(32)}${ms.toFixed(1).padStart(9)} ms` +
+  (i === 0 ? "" : `${ratio.toFixed(ratio < 100 ? 2 : 0).padStart(8)}× ours`) +
+  (fraction ? `  (run on ${100 * fraction}% of the data)` : "");
+
+/** Prints the results, and returns them. */
+export async function race(workloads, { threads, skipsSlow }) {
+  assertSame((await init({ threads })).threads, threads, "the number of threads");
+  const results = [];
+  for (const { name, bytes, prepare } of workloads) {
+    const { about, ours, peers, dispose } = await prepare(1);
+    const rivals = (await peers()).filter(({ fraction }) => !(fraction && skipsSlow));
+    const rows = await compare([...ours, ...rivals, ...(bytes ? [plainCopy(bytes)] : [])]);
+    const title = `${name} (${about}), ${threads} thread${threads === 1 ? "" : "s"}`;
+    console.log(["", title, ...rows.map(lineOf)].join("\n"));
+    results.push({ name, threads, rows });
+    for (const rival of rivals) await rival.dispose?.();
+    await dispose?.();
+  }
+  return results;
+}

@@ -1,0 +1,60 @@
+// How our own time and memory depend on the size of the input, and on the threads.
+import { startChild } from "./child.js";
+import { median } from "./measure.js";
+
+const SIZES = { "1 KB": 1e3, "100 KB": 1e5, "10 MB": 1e7, "100 MB": 1e8 };
+const ROUNDS = 9;
+const TURN_MS = 10;
+const WARM_UP_MS = 200;
+
+const printRow = (name, cells) =>
+  console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join("")}`);
+
+/** Two processes take turns, so that a slow spell of the machine falls on both. */
+export async function printThreadsBySize(workloads) {
+  console.log("\nThe time on two threads, over that on one");
+  printRow("", Object.keys(SIZES));
+  const children = [startChild(), startChild()];
+  for (const { name, bytes } of workloads) {
+    const ratios = [];
+    for (const size of Object.values(SIZES)) {
+      await Promise.all(children.map(({ ask }, i) => ask("prepare", name, size / bytes, i + 1)));
+      for (const { ask } of children) await ask("time", WARM_UP_MS);
+      const turns = [];
+      for (let round = 0; round < ROUNDS; round++) {
+        const one = await children[0].ask("time", TURN_MS);
+        turns.push((await children[1].ask("time", TURN_MS)) / one);
+      }
+      ratios.push(`${median(turns).toFixed(2)}×`);
+    }
+    printRow(name, ratios);
+  }
+  for (const { stop } of children) stop();
+}
+
+/** In a new process, since the size of the heap is its peak. */
+async function timeAndHeap(name, scale) {
+  const { ask, stop } = startChild();
+  await ask("prepare", name, scale, 1);
+  await ask("time", WARM_UP_MS);
+  const times = [];
+  for (let round = 0; round < 3; round++) times.push(await ask("time", 5 * TURN_MS));
+  const { heapBytes } = await ask("memoryStats");
+  stop();
+  return { ms: median(times), megabytes: heapBytes / 1e6 };
+}
+
+export async function printGrowth(workloads) {
+  console.log("\nTen times the data, on one thread");
+  printRow("", ["input", "time", "growth", "peak heap", "growth"]);
+  for (const { name, bytes, mostScale = 10 } of workloads) {
+    const small = await timeAndHeap(name, mostScale / 10);
+    const large = await timeAndHeap(name, mostScale);
+    printRow(name, [
+      `${((mostScale * bytes) / 1e6).toFixed(0)} MB`,
+      ...[`${large.ms.toFixed(0)} ms`, `${(large.ms / small.ms).toFixed(1)}×`],
+      `${large.megabytes.toFixed(0)} MB`,
+      `${(large.megabytes / small.megabytes).toFixed(1)}×`,
+    ]);
+  }
+}

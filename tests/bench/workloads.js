@@ -1,0 +1,32 @@
+// A workload is:
+//   name
+//   bytes           about how much input it has at scale 1
+//   mostScale       optional: less than 10, if ten times its data do not fit the heap
+//   prepare(scale)  gives { about, ours, peers(), dispose?() }, with two lists of contenders
+import { denseEpoch } from "./workloads/dense_epoch.js";
+import { formatWorkloads } from "./workloads/formats.js";
+import { jsonWorkloads } from "./workloads/json.js";
+import { lookupWorkloads } from "./workloads/lookup.js";
+import { paddedEpoch } from "./workloads/padded_epoch.js";
+import { query } from "./workloads/query.js";
+import { serving } from "./workloads/serving.js";
+import { tensorArrayWorkloads } from "./workloads/tensor_array.js";
+import { vocabulary } from "./workloads/vocabulary.js";
+
+export const WORKLOADS = [
+  ...jsonWorkloads,
+  ...formatWorkloads,
+  ...lookupWorkloads,
+  vocabulary,
+  ...tensorArrayWorkloads,
+  denseEpoch,
+  paddedEpoch,
+  query,
+  serving,
+];
+
+/** Those whose name holds one of `parts`, or all if there are none. */
+export const chosen = (workloads, parts) =>
+  workloads.filter(
+    ({ name }) => parts.length === 0 || parts.some((part) => name.toLowerCase().includes(part)),
+  );
