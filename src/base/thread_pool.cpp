@@ -61,7 +61,11 @@ class Job {
 // Waking a sleeping thread takes about 50 µs, so a thread looks for that long before it sleeps.
 template <class Predicate>
 void spin_briefly_until(Predicate done) {
+#ifdef TENSORNEST_INSTRUMENTED  // a look costs hundreds of times as much
+  constexpr int kSpins = 100;
+#else
   constexpr int kSpins = 100'000;
+#endif
   for (int spin = 0; spin < kSpins && !done(); ++spin) {
   }
 }
@@ -171,7 +175,11 @@ void parallel_for(size_t count, Task task) { run_inline(count, task); }
 #endif
 
 size_t worthwhile_tasks(uint64_t total_bytes) noexcept {
+#ifdef TENSORNEST_INSTRUMENTED  // so that the sanitizers see threads in small tests too
+  constexpr size_t kMinTaskBytes = size_t{4} << 10;
+#else
   constexpr size_t kMinTaskBytes = size_t{512} << 10;
+#endif
   constexpr size_t kTasksPerThread = 4;
   const size_t most = thread_count() == 1 ? 1 : thread_count() * kTasksPerThread;
   return std::clamp<uint64_t>(total_bytes / kMinTaskBytes, 1, most);
