@@ -3,8 +3,15 @@ project(tensornest LANGUAGES CXX)
 
 option(TENSORNEST_THREADS "Run large jobs on a thread pool" ON)
 option(TENSORNEST_WERROR "Treat warnings as errors" OFF)
+set(TENSORNEST_INSTRUMENT "" CACHE STRING "Flags for sanitizers or coverage, such as -fsanitize=thread")
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(TENSORNEST_INSTRUMENT)
+  # Unoptimised unless a build type is named: optimising takes longer than it saves the tests.
+  separate_arguments(instruments UNIX_COMMAND ${TENSORNEST_INSTRUMENT})
+  add_compile_options(${instruments} -g1)
+  add_link_options(${instruments})
+  add_compile_definitions(TENSORNEST_INSTRUMENTED)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -34,9 +41,14 @@ function(unite_by_folder target)
 endfunction()
 
 add_subdirectory(src)
+if(TENSORNEST_INSTRUMENT)
+  # Parsing these is a third of an unoptimised unit's time.
+  target_precompile_headers(
+    tensornest_core PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory> <numeric>
+    <optional> <span> <stdexcept> <string> <variant> <vector>)
+endif()
 if(EMSCRIPTEN)
   add_subdirectory(bindings)
-else()
-  enable_testing()
-  add_subdirectory(tests/native)
 endif()
+enable_testing()
+add_subdirectory(tests/native)

@@ -1,9 +1,11 @@
 // The formatters, the linters and the type checker.
 import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { filesIn, run, runNodeTool, ScriptError, step } from "./shell.js";
-import { requireTool } from "./toolchain.js";
+import { configureNative } from "./targets.js";
+import { requireTool, setUpClangTidy } from "./toolchain.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
@@ -20,7 +22,7 @@ function clangFormat(toolchain, flags) {
 
 /** @param {Toolchain} toolchain */
 async function clangTidy(toolchain) {
-  const tidy = requireTool(toolchain, "clang-tidy");
+  const tidy = await setUpClangTidy(toolchain);
   const { env } = toolchain;
   const wasmFlags = execFileSync(path.join(toolchain.emcmake, "../em++"), ["--cflags"], {
     env: { ...process.env, ...env },
@@ -29,16 +31,15 @@ async function clangTidy(toolchain) {
     .trim()
     .split(" ");
   // The builds' own units, a folder each: most of the time of a unit goes to the standard library.
-  const units = /^CMakeFiles.*Unity.*\.cxx$/;
+  const native = await configureNative(toolchain, "lint");
+  /** @type {{ file: string }[]} */
+  const units = JSON.parse(fs.readFileSync(path.join(native, "compile_commands.json"), "utf8"));
+  const bindings = filesIn(["build/single/bindings"], /^CMakeFiles.*Unity.*\.cxx$/);
+  if (bindings.length === 0) throw new ScriptError("The wasm build left no unit to check.");
   const jobs = [
-    ...filesIn(["build/native/src"], units).map((file) => [file, "-p", "build/native"]),
-    ...filesIn(["build/single/bindings"], units).map((file) => [
-      ...[file, "--", ...wasmFlags],
-      ...["-std=c++20", "-Isrc", "-msimd128"],
-    ]),
-    ...filesIn(["build/native/tests/native"], units).map((file) => [file, "-p", "build/native"]),
+    ...bindings.map((file) => [file, "--", ...wasmFlags, "-std=c++20", "-Isrc", "-msimd128"]),
+    ...units.map(({ file }) => [file, "-p", native]),
   ];
-  if (jobs.length === 0) throw new ScriptError("The builds left no units for clang-tidy to check.");
   /** @type {unknown[]} */
   const failures = [];
   const worker = async () => {
@@ -53,7 +54,7 @@ async function clangTidy(toolchain) {
 }
 
 /**
- * Needs the native build and the package.
+ * Needs the package.
  * @param {Toolchain} toolchain
  */
 export async function check(toolchain) {

@@ -1,6 +1,8 @@
 // Running programs for the project's scripts. Imports only Node, so it works before `npm ci`.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { spawn } from "node:child_process";
 import { accessSync, constants, readdirSync, statSync } from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -8,6 +10,12 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** A failure whose message is all the user needs: it is printed without a stack. */
 export class ScriptError extends Error {}
+
+/**
+ * Set in the background only, where it gathers the output of the current step.
+ * @type {AsyncLocalStorage<Buffer[]>}
+ */
+const heldOutput = new AsyncLocalStorage();
 
 /**
  * @param {string} name
@@ -46,12 +54,19 @@ export function filesIn(folders, pattern) {
  * @returns {Promise<void>}
  */
 export function run(program, args, { env = {}, cwd = root } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: "inherit" });
+  const held = heldOutput.getStore();
+  const stdio = held ? "pipe" : "inherit";
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio });
+  if (held && child.pid) {
+    os.setPriority(child.pid, os.constants.priority.PRIORITY_LOW);
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on("data", (part) => held.push(part));
+  }
   return new Promise((resolve, reject) => {
     /** @param {string} how */
     const fail = (how) => reject(new ScriptError(`${path.basename(program)} ${how}`));
     child.on("error", (error) => fail(`did not start: ${error.message}`));
-    child.on("exit", (code, signal) =>
+    child.on("close", (code, signal) =>
       code === 0 ? resolve() : fail(`failed (${signal ?? `exit code ${code}`})`),
     );
   });
@@ -70,11 +85,31 @@ export function runNodeTool(name, args, env = {}) {
 }
 
 /**
+ * The steps of `work` take only the time that others leave, and each prints once it has ended.
+ * @param {() => Promise<void>} work
+ */
+export function inBackground(work) {
+  return heldOutput.run([], work);
+}
+
+/**
+ * Lets all of `work` end, so that one failure hides no other and leaves no program running.
+ * @param {Promise<unknown>[]} work
+ */
+export async function together(work) {
+  const outcomes = await Promise.allSettled(work);
+  const failures = new Set(outcomes.flatMap((each) => ("reason" in each ? [each.reason] : [])));
+  for (const failure of failures) if (!(failure instanceof ScriptError)) throw failure;
+  if (failures.size > 0) throw new ScriptError([...failures].map((f) => f.message).join("\n✖ "));
+}
+
+/**
  * Announces a step, and reports the time it has taken while it is long.
  * @param {string} title
  * @param {() => Promise<void>} work
  */
 export async function step(title, work) {
+  if (heldOutput.getStore()) return backgroundStep(title, work);
   console.log(`\n▶ ${title}`);
   const start = Date.now();
   const elapsed = () => `${Math.round((Date.now() - start) / 1000)} s`;
@@ -85,6 +120,19 @@ export async function step(title, work) {
     clearInterval(heartbeat);
   }
   if (Date.now() - start > 5000) console.log(`  done in ${elapsed()}`);
+}
+
+/** @type {typeof step} */
+async function backgroundStep(title, work) {
+  /** @type {Buffer[]} */
+  const held = [];
+  try {
+    await heldOutput.run(held, work);
+  } catch (error) {
+    throw error instanceof ScriptError ? new ScriptError(`${title}: ${error.message}`) : error;
+  } finally {
+    console.log(`\n▶ Meanwhile: ${title}\n${Buffer.concat(held).toString()}`.trimEnd());
+  }
 }
 
 /** @param {() => Promise<void>} script */

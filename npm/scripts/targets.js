@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { root, run, runNodeTool, step } from "./shell.js";
-import { requireTool } from "./toolchain.js";
+import { root, run, runNodeTool, step, together } from "./shell.js";
+import { requireTool, setUpWasmCatch2 } from "./toolchain.js";
 import { folderOfBuild, keepBuild } from "./wasm_cache.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
@@ -13,16 +13,17 @@ const KEEPS_NAMES = Boolean(process.env.TENSORNEST_PROFILE);
 
 /**
  * @param {Toolchain} toolchain
- * @param {"native" | "threaded" | "single"} name
+ * @param {string} name
  * @param {string[]} definitions
+ * @returns {Promise<string>} the folder, build/`name`
  */
-async function buildWithCMake(toolchain, name, definitions) {
+async function configureCMake(toolchain, name, definitions) {
   const { env, prefix } = toolchain;
   const cmake = requireTool(toolchain, "cmake");
   const ninja = toolchain.find("ninja");
   const folder = path.join(root, "build", name);
   const configure = [
-    ...(name === "native" ? [] : [toolchain.emcmake]),
+    ...(WASM_BUILDS.some((build) => build === name) ? [toolchain.emcmake] : []),
     ...[cmake, "-S", root, "-B", folder, "--log-level=WARNING", "-DCMAKE_UNITY_BUILD=ON"],
     ...(ninja ? ["-G", "Ninja", `-DCMAKE_MAKE_PROGRAM=${ninja}`] : []),
     ...(prefix ? [`-DCMAKE_PREFIX_PATH=${prefix}`] : []),
@@ -36,15 +37,59 @@ async function buildWithCMake(toolchain, name, definitions) {
     await run(program, args, { env });
     fs.writeFileSync(stamp, configure.join("\n"));
   }
-  await run(cmake, ["--build", folder, "--parallel", String(os.availableParallelism())], { env });
+  return folder;
 }
 
-/** @param {Toolchain} toolchain */
-export function buildNative(toolchain) {
+/**
+ * @param {Toolchain} toolchain
+ * @param {string[]} args
+ */
+function runCMake(toolchain, args) {
+  return run(requireTool(toolchain, "cmake"), args, { env: toolchain.env });
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @param {string} folder
+ */
+export function buildTarget(toolchain, folder, target = "all") {
+  const jobs = String(os.availableParallelism());
+  return runCMake(toolchain, ["--build", folder, "--target", target, "--parallel", jobs]);
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @param {string} name
+ * @param {string[]} definitions
+ * @returns {Promise<string>} the folder, build/`name`
+ */
+export function configureNative(toolchain, name, definitions = []) {
   const compiler = toolchain.prefix ? [`-DCMAKE_CXX_COMPILER=${toolchain.find("clang++")}`] : [];
-  return step("Building the core and its tests natively", () =>
-    buildWithCMake(toolchain, "native", [...compiler, "-DTENSORNEST_WERROR=ON"]),
-  );
+  return configureCMake(toolchain, name, [...compiler, "-DTENSORNEST_WERROR=ON", ...definitions]);
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @param {(typeof WASM_BUILDS)[number]} build
+ */
+function configureWasm(toolchain, build) {
+  return configureCMake(toolchain, build, [
+    `-DTENSORNEST_THREADS=${build === "threaded"}`,
+    `-DTENSORNEST_PROFILE=${KEEPS_NAMES}`,
+  ]);
+}
+
+/**
+ * Adds the core's tests to the threaded wasm build.
+ * @param {Toolchain} toolchain
+ * @returns {Promise<string>} the script that runs them
+ */
+export async function buildWasmTests(toolchain) {
+  const folder = await configureWasm(toolchain, "threaded");
+  const catch2 = `-DTENSORNEST_CATCH2_PREFIX=${await setUpWasmCatch2()}`;
+  await runCMake(toolchain, ["--log-level=WARNING", catch2, folder]);
+  await buildTarget(toolchain, folder, "core_tests");
+  return path.join(folder, "tests/native/core_tests.cjs");
 }
 
 /**
@@ -55,14 +100,14 @@ export function buildNative(toolchain) {
 async function buildWasm(toolchain, mayReuse) {
   const folder = folderOfBuild([toolchain.emcmake, toolchain.env.EM_BINARYEN_ROOT, KEEPS_NAMES]);
   if (mayReuse && fs.existsSync(folder)) return folder;
-  for (const build of WASM_BUILDS) {
-    await step(`Building the ${build} wasm module (a first link takes a few minutes)`, () =>
-      buildWithCMake(toolchain, build, [
-        `-DTENSORNEST_THREADS=${build === "threaded"}`,
-        `-DTENSORNEST_PROFILE=${KEEPS_NAMES}`,
-      ]),
-    );
-  }
+  // At once, so that one compiles while the other links.
+  await step("Building the wasm modules (a first link takes a few minutes)", () =>
+    together(
+      WASM_BUILDS.map(async (build) =>
+        buildTarget(toolchain, await configureWasm(toolchain, build)),
+      ),
+    ),
+  );
   const outputs = WASM_BUILDS.flatMap((build) =>
     ["web.wasm", "web.js", "node.js", "node.d.ts"].map((end) =>
       path.join(root, "build", build, "bindings", `${build}-${end}`),

@@ -1,20 +1,50 @@
+// `npm test` runs every part, and `npm test -- address lint` those that it names.
 import path from "node:path";
 import { check } from "./checks.js";
-import { main, root, run, runNodeTool, step } from "./shell.js";
-import { buildDemo, buildNative, buildPackage } from "./targets.js";
-import { installPackages, setUpToolchain, setUpValkey } from "./toolchain.js";
+import { testInWasm, testUnderAddressSanitizer, testUnderThreadSanitizer } from "./core_tests.js";
+import { inBackground, main, root, runNodeTool, ScriptError, step, together } from "./shell.js";
+import { buildDemo, buildPackage } from "./targets.js";
+import { findToolchain, installPackages, setUpValkey } from "./toolchain.js";
 
-await main(async () => {
-  const toolchain = await setUpToolchain();
-  await buildNative(toolchain);
-  await step("Testing the core natively", () => run("build/native/tests/native/core_tests", []));
-  await buildPackage(toolchain);
-  await buildDemo();
-  await installPackages(path.join(root, "tests/package/tools"));
-  await setUpValkey();
+const PARTS = ["address", "thread", "wasm", "js", "lint"];
+
+/** @param {Promise<void>} built the package */
+async function testJavaScript(built) {
+  const installed = inBackground(async () => {
+    await installPackages(path.join(root, "tests/package/tools"));
+    await setUpValkey();
+  });
+  await together([built.then(buildDemo), installed]);
   await step("Testing the API on both wasm builds, the package and the demo", () =>
     runNodeTool("vitest", ["run", "--config", "tests/vitest.config.js"]),
   );
-  await check(toolchain);
-  console.log("\n✔ All tests and checks passed.");
+}
+
+await main(async () => {
+  const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+  const unknown = parts.find((part) => !PARTS.includes(part));
+  if (unknown) throw new ScriptError(`There is no part ${unknown}. There are ${PARTS.join(", ")}.`);
+
+  const toolchain = await findToolchain();
+  const needsPackage = ["wasm", "js", "lint"].some((part) => parts.includes(part));
+  const built = needsPackage
+    ? installPackages(root).then(() => buildPackage(toolchain))
+    : Promise.resolve();
+
+  /**
+   * The package and its tests are the longest chain, so the other parts fill the time that they leave.
+   * @param {string} part
+   * @param {() => Promise<void>} work
+   */
+  const fillIn = async (part, work) => {
+    if (parts.includes(part)) await (parts.length > 1 ? inBackground(work) : work());
+  };
+  await together([
+    parts.includes("js") ? testJavaScript(built) : built,
+    fillIn("address", () => testUnderAddressSanitizer(toolchain)),
+    fillIn("thread", () => testUnderThreadSanitizer(toolchain)),
+    fillIn("wasm", () => built.then(() => testInWasm(toolchain))),
+    fillIn("lint", () => built.then(() => check(toolchain))),
+  ]);
+  console.log(`\n✔ Passed: ${parts.join(", ")}.`);
 });

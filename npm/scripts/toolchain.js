@@ -21,6 +21,12 @@ const TOOL_PINS = [
 // conda-forge's Emscripten pins Binaryen 117, which lacks options that optimised links pass.
 const OPTIMISER_PINS = ["binaryen=121"];
 
+// From version 22 on it skips system headers, which takes a third of the time.
+const LINTER_PINS = ["clang-tools=22", "clang-22"];
+
+// Version 2 is one header, so it compiles for wasm too.
+const WASM_CATCH2_PINS = ["catch2=2"];
+
 const ORACLE_PINS = ["tensorflow-cpu=2.19.1", "safetensors", "pyarrow"];
 
 const VALKEY_PINS = ["valkey-server=9"];
@@ -58,6 +64,14 @@ export async function installPackages(folder) {
  * @returns {Promise<Toolchain>}
  */
 export async function setUpToolchain({ trustsPackages = false } = {}) {
+  const toolchain = await findToolchain();
+  const hasPackages = fs.existsSync(path.join(root, "node_modules/typescript"));
+  if (!trustsPackages || !hasPackages) await installPackages(root);
+  return toolchain;
+}
+
+/** @returns {Promise<Toolchain>} all but the npm packages, which only wasm builds need */
+export async function findToolchain() {
   if (process.platform === "win32") {
     throw new ScriptError("Building needs Linux or macOS. On Windows, use WSL: wsl --install");
   }
@@ -70,8 +84,6 @@ export async function setUpToolchain({ trustsPackages = false } = {}) {
         HOW_TO_INSTALL,
     );
   }
-  const hasPackages = fs.existsSync(path.join(root, "node_modules/typescript"));
-  if (!trustsPackages || !hasPackages) await installPackages(root);
 
   const bin = prefix && path.join(prefix, "bin");
   // Emscripten looks for `tsc` on PATH when it writes the bindings' types.
@@ -105,6 +117,20 @@ export async function setUpValkey() {
   const server = prefix ? path.join(prefix, "bin/valkey-server") : findOnPath("valkey-server");
   if (server) return server;
   throw new ScriptError(`valkey-server comes from conda-forge, or from PATH.\n${HOW_TO_INSTALL}`);
+}
+
+/**
+ * @param {Toolchain} toolchain
+ * @returns {Promise<string>} clang-tidy, from an environment of its own or else from PATH
+ */
+export async function setUpClangTidy(toolchain) {
+  const prefix = await findOrCreateEnvironment("linter", LINTER_PINS);
+  return prefix ? path.join(prefix, "bin/clang-tidy") : requireTool(toolchain, "clang-tidy");
+}
+
+/** @returns {Promise<string>} the prefix of Catch2 2, which without conda is the system's */
+export async function setUpWasmCatch2() {
+  return (await findOrCreateEnvironment("catch2", WASM_CATCH2_PINS)) ?? "/usr";
 }
 
 /**

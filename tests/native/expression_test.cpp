@@ -152,7 +152,7 @@ TEST_CASE("a shared step runs once, and an unused one never") {
 TEST_CASE("the thread count changes no result of a large query") {
   Random random(5);
   std::string text;
-  for (int i = 0; i < 60'000; ++i) {
+  for (uint32_t i = 0; i < scaled(60'000); ++i) {
     text += interpolate(R"({"k":{},"a":[{})", random.below(9000), "{}");
     for (uint32_t left = random.below(9); left > 0; --left) {
       text += interpolate(R"(,{"x":{},"t":"{}"})", random.below(100), random.below(1000));

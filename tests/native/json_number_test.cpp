@@ -46,7 +46,7 @@ Number::Form form_of(std::string text) {
 
 TEST_CASE("the quick number parser equals its plain twin, and both equal strtod") {
   Random random(6);
-  for (int trial = 0; trial < 200'000; ++trial) {
+  for (uint32_t trials = scaled(200'000); trials > 0; --trials) {
     std::string text = random.pick({"", "-"});
     text += random.one_in(4) ? "0" : random_digits(random, random.below(random.one_in(2) ? 5 : 26));
     if (random.one_in(2)) text += "." + random_digits(random, random.below(26));

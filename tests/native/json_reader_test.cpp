@@ -112,7 +112,7 @@ TEST_CASE("threads, blocks and chunks change no column, warning or error") {
   const bool is_damaged = GENERATE(false, true);
   const Threads threads(thread_count);
   size_t read_count = 0;
-  for (uint64_t trial = 0; trial < 500; ++trial) {
+  for (uint64_t trial = 0; trial < scaled(500); ++trial) {
     Generator generator((trial * 3) + thread_count);
     Options options;
     std::string text = generator.document(options);
@@ -126,7 +126,7 @@ TEST_CASE("threads, blocks and chunks change no column, warning or error") {
       REQUIRE(outcome(text, options, 1 + (trial % 64)) == expected);
     }
   }
-  CHECK(read_count > (is_damaged ? 100 : 400));
+  CHECK(read_count > scaled(is_damaged ? 100 : 400));
 }
 
 TEST_CASE("the last record decides a dtype as much as the first") {
@@ -193,12 +193,13 @@ TEST_CASE("nesting is limited to 128 levels, in fields that are left out too") {
 }
 
 TEST_CASE("distinct fields are limited to 100,000") {
-  const Threads threads(GENERATE(1, 2));
+  const Threads threads(GENERATE(2, 1));
+  if (is_scaled_down() && thread_count() == 1) return;
   std::string text;
   for (int i = 0; i < 100'000; ++i) text += interpolate("{\"k{}\":1}\n", i);
-  CHECK(json::read(text).prensor.fields().entries().size() == 100'000);
   CHECK(outcome(text + "{\"one more\":1}", {})
             .starts_with("RESOURCE_EXHAUSTED: line 100001: the records have more than the limit"));
+  if (!is_scaled_down()) CHECK(json::read(text).prensor.fields().entries().size() == 100'000);
 }
 
 }  // namespace tensornest::test

@@ -56,7 +56,7 @@ std::vector<Tensor> edgy_tensors(uint32_t count) {
 
 TEST_CASE("comparisons of any two dtypes agree with a plain exact loop") {
   if (std::numeric_limits<Exact>::digits < 64) return;
-  const uint32_t count = GENERATE(0, 1, 15, 17, 1025, 70'001);
+  const uint32_t count = GENERATE(0, 1, 15, 17, 1025, scaled(70'000) + 1);
   const Threads threads(2);
   const std::vector<Tensor> tensors = edgy_tensors(count);
   for (const Tensor& a : tensors) {

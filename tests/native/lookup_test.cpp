@@ -115,13 +115,13 @@ TEST_CASE("threads give the table that one thread gives, with repeated keys and 
     options.batch_axes = {1, 1, 0};
     LookupTable table(options);
     Random random(3);
-    std::vector<int64_t> numbers(20'000);
+    std::vector<int64_t> numbers(scaled(20'000));
     const uint32_t count = numbers.size();
-    for (int64_t& number : numbers) number = random.below(5000);
+    for (int64_t& number : numbers) number = random.below(scaled(5000));
     table.insert(keys_for(options.key_type, numbers),
                  std::vector{counting({3, count, 20}), sample(DType::kString, {2, count}, 0),
                              counting({count})});
-    for (int64_t& number : numbers) number = random.below(6000);
+    for (int64_t& number : numbers) number = random.below(scaled(6000));
     std::string shown = show(table.has(keys_for(options.key_type, numbers)));
     for (const Tensor& leaf : table.lookup(keys_for(options.key_type, numbers)))
       shown += show(leaf);

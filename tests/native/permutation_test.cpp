@@ -32,7 +32,7 @@ double reduced_chi_squared(const std::map<Key, int>& counts, int kinds, int samp
 TEST_CASE("a shuffle is a permutation, and equals its plain twin") {
   Order lengths(301);
   std::iota(lengths.begin(), lengths.end(), 0);
-  for (uint64_t power = 512; power <= 1 << 17; power *= 2) {
+  for (uint64_t power = 512; power <= scaled(1 << 17); power *= 2) {
     lengths.insert(lengths.end(), {power - 1, power, power + 1});
   }
   for (const uint64_t length : lengths) {
@@ -60,8 +60,9 @@ TEST_CASE("seed and epoch do not stand in for each other") {
 
 TEST_CASE("every order of five is equally likely") {
   std::map<Order, int> counts;
-  for (int seed = 0; seed < 24'000; ++seed) ++counts[order_of(5, seed)];
-  CHECK(reduced_chi_squared(counts, 120, 24'000) < 1.4);
+  const int samples = static_cast<int>(scaled(24'000));
+  for (int seed = 0; seed < samples; ++seed) ++counts[order_of(5, seed)];
+  CHECK(reduced_chi_squared(counts, 120, samples) < 1.4);
 }
 
 TEST_CASE("neighbours in a shuffle are independent") {

@@ -26,7 +26,8 @@ std::vector<uint32_t> random_parents(Random& random, uint32_t parent_count, uint
 bool agrees(const Partition& partition, const std::vector<uint32_t>& parents) {
   bool same = std::ranges::equal(partition.parents(), parents);
   for (uint32_t parent = 0; parent <= partition.parent_count(); ++parent) {
-    same &= partition.start(parent) == std::ranges::lower_bound(parents, parent) - parents.begin();
+    const int64_t start = std::ranges::lower_bound(parents, parent) - parents.begin();
+    same &= partition.start(parent) == start;
   }
   for (uint32_t i = 0; i < parents.size(); ++i) same &= partition.parent_of(i) == parents[i];
   return same;
@@ -131,7 +132,7 @@ TEST_CASE("padding equals a plain loop on any number of threads") {
   std::vector<int64_t> splits = {0};
   std::vector<int64_t> values;
   std::vector<int64_t> padded;
-  for (uint32_t row = 0; row < 20'000; ++row) {
+  for (uint32_t row = 0; row < scaled(20'000); ++row) {
     const uint32_t length = random.below(kWidth + 1);
     if (side == Side::kLeft) padded.insert(padded.end(), kWidth - length, -1);
     for (uint32_t i = 0; i < length; ++i) padded.push_back(values.emplace_back(random.below(100)));

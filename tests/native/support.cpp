@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <array>
+#include <cstdlib>
 
 #include "prensor/node.h"
 #include "tensor/convert.h"
@@ -38,6 +39,14 @@ uint64_t Random::bits() {
   z = (z ^ (z >> 32)) * 0xd6e8feb86659fd93;
   z = (z ^ (z >> 32)) * 0xd6e8feb86659fd93;
   return z ^ (z >> 32);
+}
+
+bool is_scaled_down() {
+#ifdef TENSORNEST_INSTRUMENTED
+  return std::getenv("TENSORNEST_FULL_TESTS") == nullptr;
+#else
+  return false;
+#endif
 }
 
 Tensor counting(const Shape& shape, int32_t first) {

@@ -40,6 +40,11 @@ class Random {
   uint64_t state_;
 };
 
+// Under a sanitizer code is far slower, and the pool takes smaller jobs. So tests there use a tenth
+// of their trials or rows, unless TENSORNEST_FULL_TESTS is set. In wasm they use all.
+bool is_scaled_down();
+inline uint32_t scaled(uint32_t full) { return is_scaled_down() ? full / 10 : full; }
+
 // Sets the size of the pool while it lives.
 class Threads {
  public:

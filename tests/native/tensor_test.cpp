@@ -98,7 +98,7 @@ TEST_CASE("take_rows equals a plain loop on any number of threads") {
   Tensor source(DType::kInt32, {1000, width});
   std::iota(source.mutable_values<int32_t>().begin(), source.mutable_values<int32_t>().end(), 1);
   Random random(3);
-  std::vector<uint32_t> rows(400'000);
+  std::vector<uint32_t> rows(scaled(400'000));
   std::vector<int32_t> expected;
   for (uint32_t& row : rows) {
     row = random.one_in(10) ? kNoRow : random.below(1000);

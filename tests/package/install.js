@@ -11,7 +11,7 @@ export function npm(args, cwd) {
     ([name]) => !/^npm_(package|lifecycle|config_local)/.test(name),
   );
   const options = { cwd, env: Object.fromEntries(env), encoding: "utf8", stdio: "pipe" };
-  return execFileSync("npm", [...args, "--no-audit", "--no-fund"], options);
+  return execFileSync("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], options);
 }
 
 /** Returns the app's folder. */
