@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensornest_bindings OBJECT ${sources})
 unite_by_folder(tensornest_bindings ${sources})
 target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
-target_compile_options(tensornest_bindings PRIVATE -Os) # they loop over no elements
+target_compile_options(tensornest_bindings PRIVATE -Oz) # they loop over no elements
 
 set(link_options
     -lembind
@@ -18,6 +18,7 @@ set(link_options
     -sSTACK_SIZE=1MB # parsers recurse to the nesting limit
     -sDYNAMIC_EXECUTION=0 # no eval, for strict CSP
     -sEMBIND_AOT # a call takes 30 ns instead of 160
+    --js-library=${CMAKE_CURRENT_SOURCE_DIR}/embind_overrides.js
     -sEXPORTED_RUNTIME_METHODS=wasmMemory)
 if(TENSORNEST_PROFILE)
   list(APPEND link_options --profiling-funcs)

@@ -12,6 +12,9 @@ namespace tensornest::bindings {
 Request& request();
 Reply& reply();
 
+// Frees the JSON readers that are kept for the next small input.
+void release_warm_readers() noexcept;
+
 // Turns the exception being handled into the reply.
 void reply_with_current_exception() noexcept;
 

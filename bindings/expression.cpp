@@ -171,6 +171,13 @@ std::unique_ptr<Evaluator> replan(uint32_t slot) {
   return std::make_unique<Evaluator>(kept_programs()[slot]);
 }
 
+// All of a calculation whose only call is for its source.
+std::unique_ptr<Prensor> calculate_kept(uint32_t slot, const Prensor& records) {
+  Evaluator evaluator(kept_programs()[slot]);
+  while (evaluator.run()) evaluator.answer(as_column(records));
+  return std::make_unique<Prensor>(evaluator.output(0));
+}
+
 void work(const Evaluator& self) {
   const std::vector<Evaluator::Work> operations = self.work();
   reply().put(operations.size());
@@ -225,6 +232,7 @@ EMSCRIPTEN_BINDINGS(expression) {
       .function("output", endpoint<output>);
   emscripten::function("checkExpression", endpoint<check>);
   emscripten::function("replanExpression", endpoint<replan>);
+  emscripten::function("calculateKept", endpoint<calculate_kept>);
   emscripten::function("planExpressions", endpoint<plan>);
 }
 

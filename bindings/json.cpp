@@ -1,5 +1,6 @@
 #include <emscripten/bind.h>
 
+#include <array>
 #include <memory>
 
 #include "codec.h"
@@ -39,6 +40,22 @@ std::unique_ptr<Prensor> finish(json::Reader& self) {
   return std::make_unique<Prensor>(std::move(result.prensor));
 }
 
+// For the few sets of options that JS has lately used, in its slots.
+std::array<std::unique_ptr<json::Reader>, 4> warm_readers;
+
+void forget_options(uint32_t slot) { warm_readers[slot].reset(); }
+
+// The request has the text, and then the options.
+std::unique_ptr<Prensor> read_small(uint32_t slot) {
+  const Tensor text = request().tensor();
+  std::unique_ptr<json::Reader> reader = std::move(warm_readers[slot]);  // a throw destroys it
+  if (!reader) reader = open();
+  reader->write({text.bytes().data(), text.size()});
+  std::unique_ptr<Prensor> records = finish(*reader);
+  warm_readers[slot] = std::move(reader);
+  return records;
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(json) {
@@ -49,6 +66,10 @@ EMSCRIPTEN_BINDINGS(json) {
       .function("recordCount", &record_count)
       .function("finish", endpoint<finish>);
   emscripten::function("openJsonReader", endpoint<open>);
+  emscripten::function("readSmallJson", endpoint<read_small>);
+  emscripten::function("forgetJsonOptions", &forget_options);
 }
 
 }  // namespace tensornest::bindings::json_calls
+
+void tensornest::bindings::release_warm_readers() noexcept { json_calls::warm_readers = {}; }

@@ -1,6 +1,7 @@
 #include <emscripten/bind.h>
 #include <malloc.h>
 
+#include "allocator.h"
 #include "base/thread_pool.h"
 #include "endpoint.h"
 
@@ -48,7 +49,11 @@ void end_call() {
   reply().clear();
 }
 
-size_t used_bytes() { return mallinfo().uordblks; }
+size_t used_bytes() {
+  release_warm_readers();
+  release_spare_blocks();
+  return mallinfo().uordblks;
+}
 
 }  // namespace
 

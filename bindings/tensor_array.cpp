@@ -55,9 +55,7 @@ void write_value(TensorArray& self, double index) {
 
 // For numbers of the known shape, with no request and no reply: returns where they go.
 uintptr_t write_known(TensorArray& self, double index) {
-  Room& room = request().room();
-  self.write(static_cast<int64_t>(index), {self.dtype(), *self.known_shape(), room});
-  return reinterpret_cast<uintptr_t>(room.front().data);
+  return reinterpret_cast<uintptr_t>(self.write_known(static_cast<int64_t>(index)));
 }
 
 void scatter(TensorArray& self) {

@@ -12,7 +12,10 @@ const PREFIX = "wasm-";
  * @returns {string} the folder for this build, which exists only if it is complete
  */
 export function folderOfBuild(settings) {
-  const files = ["CMakeLists.txt", ...filesIn(["src", "bindings"], /\.(h|cpp|js|txt)$/)].sort();
+  const files = [
+    "CMakeLists.txt",
+    ...filesIn(["src", "bindings"], /\.(h|cpp|js|txt|cmake)$/),
+  ].sort();
   const sources = files.map((file) => [file, fs.readFileSync(path.join(root, file), "utf8")]);
   return path.join(cacheFolder(), PREFIX + digest(JSON.stringify([settings, sources])));
 }

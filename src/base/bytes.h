@@ -11,6 +11,7 @@
 namespace tensornest {
 
 inline constexpr size_t kMostInlineBytes = 512;
+inline constexpr size_t kCacheLine = 64;
 
 // Covers [0, size) with calls of `move<kBytes>(offset)`, of which the last may overlap.
 template <size_t kBytes = simd::kWidth, class Move>
@@ -23,6 +24,17 @@ template <size_t kBytes = simd::kWidth, class Move>
     move.template operator()<kBytes>(size - kBytes);
   } else if constexpr (kBytes > 1) {
     cover_bytes<kBytes / 4>(size, move);
+  }
+}
+
+// memcpy of a constant size that is loads and stores, and never a call.
+template <size_t kBytes>
+[[gnu::always_inline]] inline void copy_fixed(char* target, const char* source) noexcept {
+  static_assert(kBytes % simd::kWidth == 0);
+  std::memcpy(target, source, simd::kWidth);
+  asm volatile("");
+  if constexpr (kBytes > simd::kWidth) {
+    copy_fixed<kBytes - simd::kWidth>(target + simd::kWidth, source + simd::kWidth);
   }
 }
 
@@ -43,12 +55,15 @@ inline void set_bytes(char* target, char byte, size_t size) noexcept {
   cover_bytes(size, [=]<size_t kBytes>(size_t at) { std::memset(target + at, byte, kBytes); });
 }
 
-// Brings the start of a run into the cache. wasm has no prefetch instruction, but loads that
-// nothing waits for overlap their misses.
+// Brings a byte into the cache. wasm has no prefetch instruction, but loads that nothing waits for
+// overlap their misses.
+[[gnu::always_inline]] inline void touch(const char* byte) noexcept {
+  (void)*static_cast<const volatile char*>(byte);
+}
+
+// The same for the start of a run.
 inline void touch_bytes(const char* source, size_t size) noexcept {
-  constexpr size_t kCacheLine = 64;
-  const volatile char* const bytes = source;
-  for (size_t at = 0; at < std::min(size, kMostInlineBytes); at += kCacheLine) (void)bytes[at];
+  for (size_t at = 0; at < std::min(size, kMostInlineBytes); at += kCacheLine) touch(source + at);
 }
 
 }  // namespace tensornest

@@ -58,17 +58,41 @@ class Job {
   std::exception_ptr failure_;
 };
 
-// Waking a sleeping thread takes about 50 µs, so a thread looks for that long before it sleeps.
-template <class Predicate>
-void spin_briefly_until(Predicate done) {
-#ifdef TENSORNEST_INSTRUMENTED  // a look costs hundreds of times as much
-  constexpr int kSpins = 100;
-#else
-  constexpr int kSpins = 100'000;
-#endif
-  for (int spin = 0; spin < kSpins && !done(); ++spin) {
+// Lets threads wait for a condition on atomics. Waking a sleeping thread takes about 50 µs, so one
+// looks for about that long before it sleeps, and while none sleeps nobody takes the lock.
+class Signal {
+ public:
+  template <class Condition>
+  void wait_until(Condition holds) {
+    for (int spin = 0; spin < kSpins; ++spin) {
+      if (holds()) return;
+    }
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    changed_.wait(lock, holds);
+    --sleepers_;
   }
-}
+
+  // Follows a change. A thread that is not yet counted as asleep will look once more.
+  void notify() {
+    if (sleepers_ == 0) return;
+    {
+      const std::scoped_lock until_asleep(mutex_);
+    }
+    changed_.notify_all();
+  }
+
+ private:
+#ifdef TENSORNEST_INSTRUMENTED  // a look costs hundreds of times as much
+  static constexpr int kSpins = 100;
+#else
+  static constexpr int kSpins = 100'000;
+#endif
+
+  std::atomic<size_t> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
 
 // A caller waits only for workers that have joined its job, so one that is still starting, or
 // slow to wake, costs nothing.
@@ -90,65 +114,43 @@ class Pool {
       return;
     }
     Job job(count, task);
-    {
-      const std::scoped_lock lock(mutex_);
-      job_ = &job;
-      ++generation_;
-    }
-    posted_.notify_all();
+    job_ = &job;
+    ++generation_;
+    posted_.notify();
     job.work(0);
-    {
-      const std::scoped_lock lock(mutex_);
-      job_ = nullptr;
-    }
-    const auto all_left = [this] { return joined_ == 0; };
-    spin_briefly_until(all_left);
-    {
-      std::unique_lock lock(mutex_);
-      left_.wait(lock, all_left);
-    }
+    job_ = nullptr;
+    left_.wait_until([this] { return joined_ == 0; });
     busy_ = false;
     job.rethrow_failure();
   }
 
  private:
   void serve(size_t thread) {
-    uint32_t served = 0;
-    const auto called = [&] { return generation_ != served || stopping_; };
-    while (true) {
-      spin_briefly_until(called);
-      std::unique_lock lock(mutex_);
-      posted_.wait(lock, called);
+    for (uint32_t served = 0;;) {
+      posted_.wait_until([&] { return generation_ != served || stopping_; });
       if (stopping_) return;
       served = generation_;
-      Job* const job = job_;
-      if (job == nullptr) continue;
+      // Counted before it looks, so that a job that it finds outlasts its work.
       ++joined_;
-      lock.unlock();
-      job->work(thread);
-      lock.lock();
-      if (--joined_ == 0) left_.notify_one();
+      if (Job* const job = job_) job->work(thread);
+      --joined_;
+      left_.notify();
     }
   }
 
   void stop_workers() {
-    {
-      const std::scoped_lock lock(mutex_);
-      stopping_ = true;
-    }
-    posted_.notify_all();
+    stopping_ = true;
+    posted_.notify();
     for (std::thread& worker : workers_) worker.join();
     workers_.clear();
     stopping_ = false;
   }
 
   std::vector<std::thread> workers_;
+  Signal posted_;
+  Signal left_;
   std::atomic<bool> busy_ = false;
-  std::mutex mutex_;
-  std::condition_variable posted_;
-  std::condition_variable left_;
-  // Written under `mutex_`; atomic where a spinning thread reads them without it.
-  Job* job_ = nullptr;
+  std::atomic<Job*> job_ = nullptr;
   std::atomic<uint32_t> generation_ = 0;
   std::atomic<size_t> joined_ = 0;
   std::atomic<bool> stopping_ = false;

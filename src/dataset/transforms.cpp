@@ -20,11 +20,13 @@ Dataset rewritten(const Dataset& input, Length length,
 
 // The places, counted from `begin`, of the first items that share an epoch and are among `size`.
 Buffer<uint64_t> leading_positions(std::span<const Item> items, uint64_t begin, uint64_t size) {
-  Buffer<uint64_t> positions;
+  size_t count = 0;
   for (const Item& item : items) {
     if (item.epoch.order != items[0].epoch.order || item.index - begin >= size) break;
-    positions.push_back(item.index - begin);
+    ++count;
   }
+  Buffer<uint64_t> positions(count);
+  for (size_t i = 0; i < count; ++i) positions[i] = items[i].index - begin;
   return positions;
 }
 

@@ -21,14 +21,20 @@ using Hashes = std::array<uint64_t, kBlock>;
 template <class HashAt>
 void hash_block(const Index& index, size_t count, Hashes& hashes, HashAt hash_at) noexcept {
   for (size_t i = 0; i < count; ++i) hashes[i] = hash_at(i);
-  for (size_t i = 0; i < count; ++i) touch_bytes(index.home_of(hashes[i]), 1);
+  for (size_t i = 0; i < count; ++i) touch(index.home_of(hashes[i]));
 }
 
 // Brings the rows that the keys are likely to have into the cache. `rows` is not empty.
 void guess_rows(const Index& index, const Rows& rows, const Hashes& hashes,
                 std::span<uint32_t> guesses) noexcept {
   for (size_t i = 0; i < guesses.size(); ++i) guesses[i] = index.likely_row(hashes[i]);
-  for (const uint32_t row : guesses) touch_bytes(rows[row == kNoRow ? 0 : row], 1);
+  // A short row may still lie across two lines. Those of a long one are its reader's to bring.
+  const size_t last = std::min(rows.row_bytes(), kCacheLine) - 1;
+  for (const uint32_t guess : guesses) {
+    const char* const row = rows[guess == kNoRow ? 0 : guess];
+    touch(row);
+    touch(row + last);
+  }
 }
 
 size_t bytes_of_key(const KeyType& type) {

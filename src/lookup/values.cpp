@@ -97,7 +97,6 @@ ValueReader::ValueReader(const ValueLayout& layout, const Payloads& payloads, Sh
 }
 
 void ValueReader::read(size_t first, std::span<const uint32_t> rows) noexcept {
-  constexpr size_t kCacheLine = 64;
   if (layout_.bytes() > kCacheLine) {
     for (const uint32_t row : rows) {
       if (row != kNoRow) touch_bytes(payloads_.payload(row), layout_.bytes());

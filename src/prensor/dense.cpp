@@ -33,7 +33,9 @@ class Layout {
       : leaf_(leaf), options_(options), records_(records) {
     plan_levels();
     const uint32_t count = records ? checked_size(records->size()) : leaf.record_count;
-    if (last_axis_ != nullptr) for_each_record_run(0, count, [&](Run run) { measure(0, run); });
+    if (last_axis_ != nullptr && !(is_one_list() && measure_lists(count))) {
+      for_each_record_run(0, count, [&](Run run) { measure(0, run); });
+    }
     shape_ = {count};
     for (Level& level : levels_) {
       if (!level.is_axis) continue;
@@ -53,6 +55,28 @@ class Layout {
   template <class Emit>
   void for_each_value_run(uint32_t begin, uint32_t end, const Emit& emit) const {
     for_each_record_run(begin, end, [&](Run run) { place(0, run, emit); });
+  }
+
+  // Whether a row is one list with nothing absent, for which there is the shorter way below.
+  bool is_one_list() const noexcept { return levels_.size() == 1 && last_axis_ != nullptr; }
+
+  // The runs of output rows [begin, end) that are not empty, with their cells counted from row
+  // `origin`. Returns how many.
+  size_t write_list_runs(uint32_t origin, uint32_t begin, uint32_t end, Run* runs) const noexcept {
+    const uint32_t limit = last_axis_->limit;
+    const uint32_t width = last_axis_->size;
+    const uint32_t cuts_left = options_.truncate_side == Side::kLeft ? UINT32_MAX : 0;
+    const uint32_t pads_left = options_.pad_side == Side::kLeft ? UINT32_MAX : 0;
+    size_t count = 0;
+    uint32_t cell = (begin - origin) * width;
+    for_each_list(begin, end, [&](uint32_t first, uint32_t length) {
+      const uint32_t size = std::min(length, limit);
+      first += (length - size) & cuts_left;
+      runs[count] = {first, first + size, cell + ((width - size) & pads_left)};
+      count += size > 0 ? 1 : 0;
+      cell += width;
+    });
+    return count;
   }
 
  private:
@@ -115,6 +139,29 @@ class Layout {
     for (uint32_t row = begin; row < end; ++row) {
       visit(Run{(*records_)[row], (*records_)[row] + 1, row});
     }
+  }
+
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_list(uint32_t begin, uint32_t end, Visit visit) const {
+    const uint32_t* const records = records_ ? records_->data() : nullptr;
+    last_axis_->partition->with_start([&](auto start) {
+      for (uint32_t row = begin; row < end; ++row) {
+        const uint32_t record = records != nullptr ? records[row] : row;
+        const uint32_t first = start(record);
+        visit(first, start(record + 1) - first);
+      }
+    });
+  }
+
+  // False if a list does not fit, which `measure` then reports.
+  bool measure_lists(uint32_t count) noexcept {
+    Level& level = *last_axis_;
+    if (options_.truncate_side && level.size == level.limit) return true;
+    uint32_t longest = 0;
+    for_each_list(0, count,
+                  [&](uint32_t, uint32_t length) { longest = std::max(longest, length); });
+    level.size = std::max(level.size, std::min(longest, level.limit));
+    return options_.truncate_side || longest <= level.limit;
   }
 
   // The elements of `parent` that truncation keeps. The caller sets their cell.
@@ -191,6 +238,7 @@ class Layout {
 };
 
 using Runs = std::span<const Run>;
+constexpr size_t kRunsAtOnce = 64;
 constexpr size_t kShortBytes = 48;
 using CellWriter = RunWriter<kShortBytes>;
 
@@ -204,7 +252,7 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   const size_t row_cells = values.size() / rows;
   const size_t row_bytes = values.bytes().size() / rows;
   const Tensor absent = Tensor::zeros(DType::kBool, {});
-  std::array<char, simd::kWidth> present;
+  std::array<char, kMostInlineBytes + kShortBytes> present;
   present.fill(1);
 
   const auto write_rows = [&](size_t begin, size_t count) {
@@ -213,8 +261,8 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
     const std::span<char> marks =
         mask ? mask->mutable_bytes().subspan(begin * row_cells, count * row_cells)
              : std::span<char>();
-    const RunWriter<simd::kWidth> short_marks(marks, absent);
-    std::array<Run, 64> runs;
+    const RunWriter<2 * simd::kWidth> marker(marks, absent);
+    std::array<Run, kRunsAtOnce> runs;
     size_t ready = 0;
     const auto flush = [&] {
       const Runs batch(runs.data(), std::exchange(ready, 0));
@@ -222,12 +270,19 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
       copy(batch, cells);
       for (const Run run : mask ? batch : Runs()) {
         if (run.size() <= present.size()) {
-          short_marks.write(run.cell, present.data(), run.size());
+          marker.write(run.cell, run.size(), present);
         } else {
-          set_bytes(&marks[run.cell], 1, run.size());
+          std::memset(marker.at(run.cell), 1, run.size());
         }
       }
     };
+    if (layout.is_one_list()) {
+      for (size_t row = begin, end = begin + count; row < end; row += runs.size()) {
+        ready = layout.write_list_runs(begin, row, std::min(row + runs.size(), end), runs.data());
+        flush();
+      }
+      return;
+    }
     layout.for_each_value_run(begin, begin + count, [&](Run run) {
       run.cell -= begin * row_cells;
       runs[ready] = run;
@@ -241,6 +296,24 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
     for (; begin < end; begin += block) write_rows(begin, std::min(block, end - begin));
   });
+}
+
+// The rows of a shuffled batch lie all over memory. A line of each in turn keeps the most misses in
+// flight, and has no end of a run to mispredict.
+void touch_runs(Runs runs, const char* values, size_t width) noexcept {
+  size_t longest = 0;
+  for (const Run run : runs) longest = std::max(longest, run.size() * width);
+  for (size_t at = 0; at < std::min(longest, kMostInlineBytes) + kCacheLine; at += kCacheLine) {
+    for (const Run run : runs) {
+      touch(values + (run.begin * width) + std::min(at, (run.size() * width) - 1));
+    }
+  }
+}
+
+void copy_runs(Runs runs, std::span<const char> values, size_t width, CellWriter cells) noexcept {
+  for (const Run run : runs) {
+    cells.write(run.cell * width, run.size() * width, values.subspan(run.begin * width));
+  }
 }
 
 Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
@@ -279,16 +352,18 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
     }
     for (size_t next = 0; const Run run : runs) {
       const size_t at = is_in_place ? run.begin - first : std::exchange(next, next + run.size());
-      cells.write(run.cell * target_bytes, &converted[at * target_bytes],
-                  run.size() * target_bytes);
+      cells.write(run.cell * target_bytes, run.size() * target_bytes,
+                  std::span(converted).subspan(at * target_bytes));
     }
     return true;
   };
   write_cells(layout, fill, values, mask, [&](Runs runs, const CellWriter& cells) {
+    if (!layout.is_in_order()) touch_runs(runs, source, source_bytes);
+    if (fill.dtype() == leaf.values.dtype()) {
+      copy_runs(runs, leaf.values.bytes(), source_bytes, cells);
+      return;
+    }
     if (copy_together(runs, cells)) return;
-    // The rows of a shuffled batch lie all over memory.
-    for (const Run run : runs)
-      touch_bytes(source + (run.begin * source_bytes), run.size() * source_bytes);
     for (const Run run : runs) {
       const size_t done = converter(source + (run.begin * source_bytes),
                                     cells.at(run.cell * target_bytes), run.size());

@@ -14,8 +14,9 @@ Tensor parent_index_of(const Partition& partition) {
 
 Tensor splits_of(const Partition& partition) {
   Tensor splits(DType::kInt64, {checked_add(partition.parent_count(), 1)});
-  uint32_t parent = 0;
-  for (int64_t& split : splits.mutable_values<int64_t>()) split = partition.start(parent++);
+  partition.with_start([out = splits.mutable_values<int64_t>()](auto start) {
+    for (uint32_t parent = 0; parent < out.size(); ++parent) out[parent] = start(parent);
+  });
   return splits;
 }
 

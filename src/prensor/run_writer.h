@@ -11,9 +11,9 @@
 namespace tensornest {
 
 // Writes runs of bytes, from front to back, into a background of one repeated element. A loop over
-// a short run would mispredict its end. So a run of up to kShort bytes is written as kShort, and
+// a run would mispredict its end. So a run is written in whole steps, which for most is one, and
 // the background is then restored behind it.
-template <size_t kShort>
+template <size_t kStep>
 class RunWriter {
  public:
   RunWriter(std::span<char> target, const Tensor& background) noexcept : target_(target) {
@@ -23,19 +23,26 @@ class RunWriter {
 
   char* at(size_t offset) const noexcept { return target_.data() + offset; }
 
-  // kShort bytes of `source` may be read, however short the run.
-  void write(size_t offset, const char* source, size_t size) const noexcept {
-    if (size > kShort || target_.size() - offset < 2 * kShort) {
-      copy_bytes(at(offset), source, size);
+  // `source` starts with the run, and is all that may be read.
+  [[gnu::always_inline]] void write(size_t offset, size_t size,
+                                    std::span<const char> source) const noexcept {
+    char* const target = at(offset);
+    if (size > kMostInlineBytes || size + kStep > std::min(target_.size() - offset, source.size()))
+        [[unlikely]] {
+      std::memcpy(target, source.data(), size);
       return;
     }
-    copy_bytes(at(offset), source, kShort);
-    copy_bytes(at(offset + size), background_.data(), kShort);
+    size_t done = 0;
+    do {
+      copy_fixed<kStep>(target + done, source.data() + done);
+      done += kStep;
+    } while (done < size);
+    copy_fixed<kStep>(target + size, background_.data());
   }
 
  private:
   std::span<char> target_;
-  std::array<char, kShort> background_;
+  std::array<char, kStep> background_;
 };
 
 }  // namespace tensornest

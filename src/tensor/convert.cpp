@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <type_traits>
 
@@ -29,11 +30,31 @@ bool in_range(From value) noexcept {
   }
 }
 
+// Whole doubles below 2^51, which are most of JSON's numbers. SIMD has no conversion to int64, but
+// adding 1.5 × 2^52 leaves the integer in the low bits. False if any is of another kind.
+bool convert_small_wholes(const double* from, int64_t* to, size_t count) noexcept {
+  constexpr double kShift = 0x1.8p52;
+  constexpr uint64_t kSignAndExponent = uint64_t{0xfff} << 52;
+  constexpr auto kShiftBits = std::bit_cast<uint64_t>(kShift);
+  uint64_t misfits = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const double value = from[i];
+    const auto shifted = std::bit_cast<uint64_t>(value + kShift);
+    misfits |= ((shifted ^ kShiftBits) & kSignAndExponent) |
+               (std::bit_cast<uint64_t>(value + kShift - kShift) ^ std::bit_cast<uint64_t>(value));
+    to[i] = static_cast<int64_t>(shifted - kShiftBits);
+  }
+  return misfits == 0;
+}
+
 // The loop has no early exit, so that it vectorises.
 template <class From, class To>
 bool convert_all(const void* source, void* target, size_t count) noexcept {
   const auto* const from = static_cast<const From*>(source);
   auto* const to = static_cast<To*>(target);
+  if constexpr (std::is_same_v<From, double> && std::is_same_v<To, int64_t>) {
+    if (convert_small_wholes(from, to, count)) return true;
+  }
   bool fits = true;
   uint64_t lost_bits = 0;  // an OR of whole lanes, which is far cheaper in SIMD than a comparison
   for (size_t i = 0; i < count; ++i) {

@@ -21,7 +21,30 @@ void copy_rows(const char* source, std::span<const uint32_t> rows, size_t row_by
   }
 }
 
+constexpr size_t kAtOnce = 8;
+
+// A long row that is copied alone waits for memory most of the time. Several side by side take half
+// as long, which neither memcpy nor touching the next rows achieves.
+void copy_long_rows(const char* source, std::span<const uint32_t> rows, size_t row_bytes,
+                    char* target) noexcept {
+  for (; rows.size() >= kAtOnce; rows = rows.subspan(kAtOnce), target += kAtOnce * row_bytes) {
+    const std::span<const uint32_t> some = rows.first(kAtOnce);
+    if (std::ranges::find(some, kNoRow) != some.end()) {
+      copy_rows<0>(source, some, row_bytes, target);
+      continue;
+    }
+    for (size_t done = 0; done < row_bytes; done += kCacheLine) {
+      const size_t at = std::min(done, row_bytes - kCacheLine);
+      for (size_t i = 0; i < kAtOnce; ++i) {
+        copy_fixed<kCacheLine>(target + (i * row_bytes) + at, source + (some[i] * row_bytes) + at);
+      }
+    }
+  }
+  copy_rows<0>(source, rows, row_bytes, target);
+}
+
 auto row_copier(size_t row_bytes) {
+  if (row_bytes >= 4 * kCacheLine) return copy_long_rows;
   if (row_bytes == 1) return copy_rows<1>;
   if (row_bytes == 4) return copy_rows<4>;
   return row_bytes == 8 ? copy_rows<8> : copy_rows<0>;
@@ -90,7 +113,9 @@ Tensor take_rows(const Tensor& source, std::span<const uint32_t> rows, const Ten
   }
   const size_t row_bytes = row_size * element_bytes(source.dtype());
   const uint64_t read_and_written = uint64_t{2} * result.bytes().size();
-  parallel_ranges(rows.size(), read_and_written, [&](size_t begin, size_t end) {
+  parallel_ranges(ceil_div(rows.size(), kAtOnce), read_and_written, [&](size_t begin, size_t end) {
+    begin *= kAtOnce;
+    end = std::min(end * kAtOnce, rows.size());
     row_copier(row_bytes)(source.bytes().data(), rows.subspan(begin, end - begin), row_bytes,
                           result.mutable_bytes().data() + (begin * row_bytes));
   });

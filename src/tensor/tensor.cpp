@@ -6,23 +6,36 @@
 
 namespace tensornest {
 
-Tensor::Tensor(DType dtype, Shape shape, size_t text_bytes)
-    : dtype_(dtype),
-      size_(element_count(shape, is_text(dtype) ? sizeof(uint32_t) : element_bytes(dtype))),
-      shape_(std::move(shape)),
-      storage_(std::make_shared<Storage>()) {
-  storage_->bytes = Buffer<char>(is_text(dtype) ? text_bytes : size_ * element_bytes(dtype));
-  if (is_text(dtype)) storage_->offsets = Buffer<uint32_t>(size_ + 1);
+Tensor::Tensor(Body body) {
+  if (!body.owner) {
+    body.bytes = body.own_bytes;
+    body.offsets = body.own_offsets;
+  }
+  body_ = std::make_shared<Body>(std::move(body));
 }
 
+Tensor::Tensor(DType dtype, Shape shape, size_t text_bytes)
+    : Tensor([&]() -> Body {
+        const bool has_text = is_text(dtype);
+        const size_t width = has_text ? sizeof(uint32_t) : element_bytes(dtype);
+        const uint32_t size = element_count(shape, width);
+        return {.dtype = dtype,
+                .size = size,
+                .shape = std::move(shape),
+                .own_bytes = Buffer<char>(has_text ? text_bytes : size * width),
+                .own_offsets = has_text ? Buffer<uint32_t>(size + 1) : Buffer<uint32_t>()};
+      }()) {}
+
 Tensor Tensor::adopt(DType dtype, Buffer<char> bytes, Buffer<uint32_t> offsets) {
-  Tensor tensor(dtype, {0});
-  tensor.size_ =
+  const uint32_t size =
       checked_size(is_text(dtype) ? offsets.size() - 1 : bytes.size() / element_bytes(dtype));
-  tensor.shape_[0] = tensor.size_;
-  if (bytes.capacity() > bytes.size() && !bytes.empty()) bytes.set_capacity(bytes.size());
-  *tensor.storage_ = {std::move(bytes), std::move(offsets)};
-  return tensor;
+  // An empty buffer gets an address too, which tells it from any other.
+  if (bytes.capacity() > bytes.size() || bytes.empty()) bytes.set_capacity(bytes.size());
+  return Tensor({.dtype = dtype,
+                 .size = size,
+                 .shape = {size},
+                 .own_bytes = std::move(bytes),
+                 .own_offsets = std::move(offsets)});
 }
 
 Tensor Tensor::zeros(DType dtype, Shape shape) {
@@ -32,14 +45,24 @@ Tensor Tensor::zeros(DType dtype, Shape shape) {
   return tensor;
 }
 
-Tensor Tensor::reshaped(Shape shape) const {
-  if (element_count(shape) != size_) {
-    fail(Code::kInvalidArgument, "cannot reshape {} to {}", to_text(shape_), to_text(shape));
-  }
-  Tensor view = *this;
-  view.shape_ = std::move(shape);
-  return view;
+Tensor Tensor::view(DType dtype, Shape shape) const {
+  return Tensor({.dtype = dtype,
+                 .size = body_->size,
+                 .shape = std::move(shape),
+                 .bytes = body_->bytes,
+                 .offsets = body_->offsets,
+                 .owner = body_->owner ? body_->owner : body_});
 }
+
+Tensor Tensor::reshaped(Shape shape) const {
+  if (shape == body_->shape) return *this;
+  if (element_count(shape) != size()) {
+    fail(Code::kInvalidArgument, "cannot reshape {} to {}", to_text(body_->shape), to_text(shape));
+  }
+  return view(dtype(), std::move(shape));
+}
+
+Tensor Tensor::reinterpreted(DType dtype) const { return view(dtype, shape()); }
 
 std::string describe(const Tensor& tensor) {
   return interpolate("{} {}", tensor.dtype(), to_text(tensor.shape()));

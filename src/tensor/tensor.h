@@ -34,49 +34,55 @@ class Tensor {
   // Zero, false or empty text.
   static Tensor zeros(DType dtype, Shape shape);
 
-  DType dtype() const noexcept { return dtype_; }
-  const Shape& shape() const noexcept { return shape_; }
-  size_t size() const noexcept { return size_; }
+  DType dtype() const noexcept { return body_->dtype; }
+  const Shape& shape() const noexcept { return body_->shape; }
+  size_t size() const noexcept { return body_->size; }
 
-  std::span<const char> bytes() const noexcept { return storage_->bytes; }
-  std::span<char> mutable_bytes() noexcept { return storage_->bytes; }
+  std::span<const char> bytes() const noexcept { return body_->bytes; }
+  std::span<char> mutable_bytes() noexcept { return body_->bytes; }
 
   template <class T>
   std::span<const T> values() const noexcept {
-    return {reinterpret_cast<const T*>(storage_->bytes.data()), size_};
+    return {reinterpret_cast<const T*>(body_->bytes.data()), body_->size};
   }
   template <class T>
   std::span<T> mutable_values() noexcept {
-    return {reinterpret_cast<T*>(storage_->bytes.data()), size_};
+    return {reinterpret_cast<T*>(body_->bytes.data()), body_->size};
   }
 
   // Text element i is bytes [offsets[i], offsets[i + 1]). The first offset is 0.
-  std::span<const uint32_t> offsets() const noexcept { return storage_->offsets; }
-  std::span<uint32_t> mutable_offsets() noexcept { return storage_->offsets; }
+  std::span<const uint32_t> offsets() const noexcept { return body_->offsets; }
+  std::span<uint32_t> mutable_offsets() noexcept { return body_->offsets; }
   std::string_view text(size_t i) const noexcept {
     return {bytes().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
   }
 
-  bool shares_buffer(const Tensor& other) const noexcept { return storage_ == other.storage_; }
+  bool shares_buffer(const Tensor& other) const noexcept {
+    return bytes().data() == other.bytes().data();
+  }
   // Shares the buffer. `shape` has as many elements as this tensor.
   Tensor reshaped(Shape shape) const;
   // Shares the buffer. `dtype` stores its elements as this tensor's does.
-  Tensor reinterpreted(DType dtype) const {
-    Tensor view = *this;
-    view.dtype_ = dtype;
-    return view;
-  }
+  Tensor reinterpreted(DType dtype) const;
 
  private:
-  struct Storage {
-    Buffer<char> bytes;
-    Buffer<uint32_t> offsets;
+  // All of a tensor is behind one pointer, so that a copy allocates nothing and cannot throw.
+  struct Body {
+    DType dtype;
+    uint32_t size;
+    Shape shape;
+    std::span<char> bytes;
+    std::span<uint32_t> offsets;
+    // They lie in these two, or else in those of `owner`.
+    Buffer<char> own_bytes;
+    Buffer<uint32_t> own_offsets;
+    std::shared_ptr<const Body> owner;
   };
 
-  DType dtype_;
-  uint32_t size_;
-  Shape shape_;
-  std::shared_ptr<Storage> storage_;
+  explicit Tensor(Body body);
+  Tensor view(DType dtype, Shape shape) const;
+
+  std::shared_ptr<const Body> body_;
 };
 
 // A text tensor whose element i is `text_at(i)`, which is called twice for each.

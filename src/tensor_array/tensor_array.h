@@ -54,6 +54,8 @@ class TensorArray {
   const std::optional<Shape>& known_shape() const noexcept { return known_shape_; }
 
   void write(int64_t index, const Incoming& value);
+  // The same for numbers of the known shape. Returns where the caller is to copy them.
+  char* write_known(int64_t index);
   void scatter(std::span<const int64_t> indices, const Incoming& values);
   void unstack(const Incoming& values);
   void split(const Incoming& values, std::span<const int64_t> lengths);

@@ -89,6 +89,16 @@ void TensorArray::write(int64_t index, const Incoming& value) {
   adopt(std::move(rule));
 }
 
+char* TensorArray::write_known(int64_t index) {
+  if (index < 0 || index >= size() || slots_[index].state != State::kUnwritten) [[unlikely]] {
+    Room room;
+    write(index, {dtype(), *known_shape_, room});
+  } else {
+    slots_[index] = {pages_.allocate(dtype(), *known_shape_, 1), State::kWritten};
+  }
+  return slots_[index].row.bytes().data();
+}
+
 void TensorArray::scatter(std::span<const int64_t> indices, const Incoming& values) {
   check_rows(values);
   if (indices.size() != values.shape[0]) {

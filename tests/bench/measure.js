@@ -2,6 +2,8 @@ import { settle } from "#host";
 import { assertSame } from "./check.js";
 
 const ROUNDS = 9;
+/** A forced collection discards compiled code, which a single short run would mostly measure. */
+const TURN_MS = 100;
 /** A peer that takes longer has a turn in every third round only. */
 const SLOW_MS = 500;
 
@@ -19,12 +21,21 @@ export function plainCopy(byteCount) {
   };
 }
 
-export async function timeOnce({ run, release }) {
+async function timeOnce({ run, release }) {
   const start = performance.now();
   const result = await run();
   const time = performance.now() - start;
   release?.(result);
   return time;
+}
+
+/** The median of as many runs as fit in `leastMs`, and at least one. */
+export async function timeRuns(contender, leastMs) {
+  const times = [];
+  const end = performance.now() + leastMs;
+  do times.push(await timeOnce(contender));
+  while (performance.now() < end);
+  return median(times);
 }
 
 /**
@@ -48,7 +59,7 @@ export async function compare(contenders) {
       const i = (round + turn) % contenders.length;
       if (i > 0 && round % 3 > 0 && turns[i][0].time > SLOW_MS) continue;
       await settle();
-      turns[i].push({ round, time: await timeOnce(contenders[i]) });
+      turns[i].push({ round, time: await timeRuns(contenders[i], TURN_MS) });
     }
   }
 

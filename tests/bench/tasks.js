@@ -1,6 +1,6 @@
 // What child.js can ask for.
 import { init, memoryStats, settle } from "#host";
-import { median, timeOnce } from "./measure.js";
+import { timeRuns } from "./measure.js";
 import { race } from "./race.js";
 import { chosen, WORKLOADS } from "./workloads.js";
 import { remoteLookupWorkloads } from "./workloads/remote_lookup.js";
@@ -17,14 +17,7 @@ const TASKS = {
     await settle();
   },
 
-  /** The median of as many runs of ours as fit in `leastMs`, and at least one. */
-  async time(leastMs) {
-    const times = [];
-    const end = performance.now() + leastMs;
-    do times.push(await timeOnce(prepared.ours[0]));
-    while (performance.now() < end);
-    return median(times);
-  },
+  time: (leastMs) => timeRuns(prepared.ours[0], leastMs),
 
   memoryStats,
 };

@@ -4,7 +4,7 @@ import type { Resumable } from "../base/resumable.js";
 import { Prensor } from "../prensor/prensor.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { idOf } from "./operation.js";
-import { Plan, type Description, type Step } from "./plan.js";
+import { keptSlotOf, Plan, type Description, type Step } from "./plan.js";
 import { isPlaceholder, type Source } from "./source.js";
 
 export interface Settings {
@@ -44,6 +44,20 @@ function* answerStep(plan: Plan, { label, handler }: Step): Resumable<void> {
       throw error;
     });
   }
+}
+
+/** The short way, for an expression that is in use and calls nothing. It gives nothing for any other. */
+export function calculateKept(
+  description: Description,
+  { checks, feed }: Settings,
+): Prensor | undefined {
+  const { source, steps } = description;
+  const records = isPlaceholder(source) ? feed : feed === undefined && source.prensor;
+  if (!(records instanceof Prensor) || steps.some((step) => step.handler)) return undefined;
+  const slot = keptSlotOf(description, checks);
+  if (slot < 0) return undefined;
+  const native = runCore(undefined, (core) => core.calculateKept(slot, records.native));
+  return Prensor.adopt({ native, warnings: records.warnings });
 }
 
 export function* calculation(

@@ -1,7 +1,7 @@
 import { checkArray, checkBoolean, checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inAsyncCall, inCall, refuseConstructor } from "../base/error.js";
 import { INSPECT, tagOf } from "../base/objects.js";
-import { runAwaiting, runNow, type Resumable } from "../base/resumable.js";
+import { runAwaiting, runNow } from "../base/resumable.js";
 import type { JSONOptions } from "../formats/json.js";
 import type { LookupTable } from "../lookup/lookup_table.js";
 import type { KeyDType } from "../lookup/options.js";
@@ -20,7 +20,7 @@ import type { TensorInput } from "../tensor/input.js";
 import type { RaggedTensor } from "../tensor/ragged.js";
 import type { SparseTensor } from "../tensor/sparse.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { calculation } from "./calculate.js";
+import { calculateKept, calculation, type Settings } from "./calculate.js";
 import * as callbacks from "./callbacks.js";
 import { explain } from "./explain.js";
 import type { Formula } from "./formula.js";
@@ -268,17 +268,21 @@ export class Expression {
 
   /** The result shares unchanged columns with the source, and outlives it. Dispose of it when done. */
   calculate(options: CalculateOptions = {}): Prensor {
-    return inCall(
-      "Expression.calculate",
-      () => runNow(start([this], options), "calculateAsync")[0]!,
-    );
+    return inCall("Expression.calculate", () => {
+      const settings = settingsOf(options);
+      return (
+        calculateKept(this.description, settings) ??
+        runNow(calculation([this.description], settings), "calculateAsync")[0]!
+      );
+    });
   }
 
   /** The same, awaiting files and what callbacks give. */
   calculateAsync(options: CalculateOptions = {}): Promise<Prensor> {
     return inAsyncCall(
       "Expression.calculateAsync",
-      async () => (await runAwaiting(start([this], options, true)))[0]!,
+      async () =>
+        (await runAwaiting(calculation([this.description], settingsOf(options, true))))[0]!,
     );
   }
 
@@ -331,23 +335,16 @@ function descriptionOf(expression: unknown, name: string): Description {
     : expected(name, "an Expression", expression);
 }
 
-function start(
-  expressions: unknown,
-  options: CalculateOptions,
-  canWait = false,
-): Resumable<Prensor[]> {
+function settingsOf(options: CalculateOptions, canWait = false): Settings {
   checkOptions(options, ["checks", "feed"]);
-  const descriptions = Array.from(checkArray(expressions, "expressions"), (each, i) =>
-    descriptionOf(each, `expressions[${i}]`),
-  );
   const bySource = (feeds: ReadonlyMap<unknown, unknown>) =>
     new Map([...feeds].map(([key, fed]) => [descriptionOf(key, "each key of feed").source, fed]));
   const { feed } = options;
-  return calculation(descriptions, {
+  return {
     canWait,
     checks: checkBoolean(options.checks ?? true, "checks"),
     feed: tagOf(feed) === "Map" ? bySource(feed as ReadonlyMap<unknown, unknown>) : feed,
-  });
+  };
 }
 
 /** Calculates many expressions at once, so that what they share is done once. */
@@ -355,8 +352,11 @@ export function calculateAll<const E extends readonly Expression[]>(
   expressions: E,
   options: CalculateOptions = {},
 ): { -readonly [K in keyof E]: Prensor } {
-  return inCall(
-    "calculateAll",
-    () => runNow(start(expressions, options), "calculateAsync") as never,
-  );
+  return inCall("calculateAll", () => {
+    const settings = settingsOf(options);
+    const descriptions = Array.from(checkArray(expressions, "expressions"), (each, i) =>
+      descriptionOf(each, `expressions[${i}]`),
+    );
+    return runNow(calculation(descriptions, settings), "calculateAsync") as never;
+  });
 }

@@ -33,6 +33,12 @@ const kept: { id: number; checks: boolean; fields: FieldList[] }[] = [];
 let nextSlot = 0;
 const plannedBefore = new WeakSet<Description>();
 
+/** -1 if the core does not keep its graph. */
+export function keptSlotOf(description: Description, checks: boolean): number {
+  const id = idOf(description);
+  return kept.findIndex((each) => each.id === id && each.checks === checks);
+}
+
 /** The graph of some expressions, ready to run, and the JSON that had to be read to make it. */
 export class Plan extends Handle {
   private constructor(
@@ -58,7 +64,7 @@ export class Plan extends Handle {
   /** Building a graph takes longer than running it on one record, so one that is used again is kept. */
   static #ofOne(description: Description, checks: boolean): Plan {
     description.source.prensor?.checkLive();
-    const slot = kept.findIndex((each) => each.checks === checks && each.id === idOf(description));
+    const slot = keptSlotOf(description, checks);
     if (slot >= 0) {
       return new Plan(
         runCore(undefined, (core) => core.replanExpression(slot)),

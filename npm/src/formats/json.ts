@@ -6,11 +6,14 @@ import { encodeText } from "../base/text.js";
 import { checkPath, writePath, type PathLike } from "../prensor/path.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
 import { callCore, runCore } from "../runtime/call.js";
+import { core } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
+import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
 import type { JsonReader as NativeReader, Prensor as NativePrensor } from "../wasm/single-node.js";
 import { refuseOtherFormat } from "./detect.js";
 import { feed } from "./feed.js";
+import { recentOptions } from "./recent_options.js";
 import { chunksOf, type ByteStream } from "./stream.js";
 
 export type { ByteStream };
@@ -54,30 +57,46 @@ const JSON_KEYS = ["schema", "paths", "root", "onError"] as const;
 // Text is encoded a piece at a time, so that no copy of all of it is made.
 const TEXT_PIECE = 1 << 18;
 
+/** Input up to this size is read in one call, by a reader that the core keeps. */
+const MOST_SMALL_BYTES = 1 << 14;
+
+interface ReaderUse {
+  fromObjects?: boolean;
+  surveys?: boolean;
+  /** These fields are read without the ones below them, and then no path need exist. */
+  outlines?: Outlines | undefined;
+}
+
+function writeOptions(
+  options: JSONOptions,
+  { fromObjects = false, surveys = false, outlines }: ReaderUse,
+): Request {
+  const request = writeSchema(new Request(), options.schema ?? {});
+  return request
+    .optional(options.paths, (paths) =>
+      request.list(checkArray(paths, "paths"), (path) => writePath(request, path)),
+    )
+    .optional(outlines, (paths) =>
+      request.list(paths, (steps) => request.list(steps, (step) => request.string(step))),
+    )
+    .optional(options.root, (root) => writePath(request, root))
+    .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
+    .flag(fromObjects)
+    .flag(surveys);
+}
+
+function readParsed(reply: Reply, native: NativePrensor): Parsed {
+  return { native, warnings: reply.list(() => reply.string()) };
+}
+
 /** @internal The core's reader, fed from JS. */
 export class JsonReader extends Handle {
   bytes = 0;
   // The first half of a surrogate pair whose second half is in the next piece.
   #heldBack = "";
 
-  /** With `outlines`, those fields are read without the ones below them, and no path need exist. */
-  constructor(
-    options: JSONOptions,
-    { fromObjects = false, surveys = false, outlines = undefined as Outlines | undefined } = {},
-  ) {
-    const request = writeSchema(new Request(), options.schema ?? {});
-    request
-      .optional(options.paths, (paths) =>
-        request.list(checkArray(paths, "paths"), (path) => writePath(request, path)),
-      )
-      .optional(outlines, (paths) =>
-        request.list(paths, (steps) => request.list(steps, (step) => request.string(step))),
-      )
-      .optional(options.root, (root) => writePath(request, root))
-      .word(checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError"))
-      .flag(fromObjects)
-      .flag(surveys);
-    super(runCore(request, (core) => core.openJsonReader()));
+  constructor(options: JSONOptions, use: ReaderUse = {}) {
+    super(runCore(writeOptions(options, use), (core) => core.openJsonReader()));
   }
 
   get #native(): NativeReader {
@@ -101,11 +120,7 @@ export class JsonReader extends Handle {
 
   finish(): Parsed {
     this.#writeBytes(encodeJsonText(this.#heldBack));
-    return callCore(
-      undefined,
-      () => this.#native.finish(),
-      (reply, native) => ({ native: native, warnings: reply.list(() => reply.string()) }),
-    );
+    return callCore(undefined, () => this.#native.finish(), readParsed);
   }
 
   #writeText(text: string): void {
@@ -118,14 +133,16 @@ export class JsonReader extends Handle {
   }
 
   #writeBytes(bytes: Uint8Array): void {
-    if (this.bytes === 0 && !startsAsJson(bytes))
-      refuseOtherFormat(bytes, "JSON", "json", "text", "gzip");
+    if (this.bytes === 0) checkStart(bytes);
     feed(this.#native, bytes);
     this.bytes += bytes.length;
   }
 }
 
-const startsAsJson = (bytes: Uint8Array) => bytes.length === 0 || bytes[0] === OPEN_BRACE;
+function checkStart(bytes: Uint8Array): void {
+  if (bytes.length === 0 || bytes[0] === OPEN_BRACE) return;
+  refuseOtherFormat(bytes, "JSON", "json", "text", "gzip");
+}
 
 function refuseFileName(input: unknown): void {
   if (typeof input === "string" && /^[^{[\n]{1,1000}\.(nd)?jsonl?$/i.test(input)) {
@@ -160,10 +177,27 @@ export function checkJSON(input: unknown, options: JSONOptions): JSONOptions {
   return structuredClone({ ...options, ...(root !== undefined && { root: checkPath(root) }) });
 }
 
+/** Nothing, if the input is not small or the options cannot be kept. */
+function readSmall(input: unknown, options: JSONOptions): Parsed | undefined {
+  const given = typeof input === "string" ? input : bytesOf(input, "input");
+  if (given.length > MOST_SMALL_BYTES) return undefined;
+  const recent = recentOptions(options, (slot) => {
+    core().forgetJsonOptions(slot);
+    return writeOptions(options, {});
+  });
+  if (!recent) return undefined;
+  const bytes = typeof given === "string" ? encodeJsonText(given) : given;
+  checkStart(bytes);
+  const request = new Request().bytes(bytes).append(recent.request);
+  return callCore(request, (module) => module.readSmallJson(recent.slot), readParsed);
+}
+
 /** @internal */
 export function readJSON(input: unknown, options: JSONOptions, outlines?: Outlines): Parsed {
   checkOptions(options, JSON_KEYS);
   refuseFileName(input);
+  const small = outlines ? undefined : readSmall(input, options);
+  if (small) return small;
   const reader = new JsonReader(options, { outlines });
   try {
     reader.write(input, "input");

@@ -53,7 +53,7 @@ export function parseSteps(text: unknown): string[] {
 
 function splitSteps(text: string): string[] | undefined {
   if (text === "") return [];
-  if (PLAIN_PATH.test(text)) return text.split(".");
+  if (PLAIN_PATH.test(text)) return text.includes(".") ? text.split(".") : [text];
   const steps: string[] = [];
   for (STEP.lastIndex = 0; ; STEP.lastIndex++) {
     const step = STEP.exec(text)?.[0];

@@ -1,6 +1,6 @@
 import { checkSize } from "../base/arguments.js";
 import { ERROR_CODES, fail } from "../base/error.js";
-import { core, heap, type Core } from "./core.js";
+import { core, heap, heapAs, heapWords, type Core } from "./core.js";
 import { Reply } from "./reply.js";
 import type { Request, Staged } from "./request.js";
 
@@ -38,7 +38,7 @@ export function throwCoreError(): void {
 
 function openReply(module: Core): Reply {
   const address = module.replyAddress();
-  const reply = new Reply(heap(), address);
+  const reply = new Reply(heapWords(), address);
   const status = reply.word();
   if (status !== 0) fail(ERROR_CODES[status - 1]!, reply.string());
   return reply;
@@ -47,18 +47,25 @@ function openReply(module: Core): Reply {
 function send(module: Core, { words, staged }: Request): void {
   const address = module.beginRequest(words.length);
   if (address === 0) openReply(module);
-  new Uint32Array(heap(), address, words.length).set(words);
+  const target = heapWords();
+  for (let i = 0, at = address >>> 2; i < words.length; i++) target[at + i] = words[i]!;
   for (const tensor of staged) stage(module, tensor);
 }
 
-function stage(module: Core, { dtypeIndex, size, bytes, offsets, pieces }: Staged): void {
-  const length = offsets?.[size] ?? bytes.length;
-  const targets = module.stageTensor(dtypeIndex, size, checkSize(length, "a tensor's size"));
+function stage(module: Core, { dtypeIndex, size, data, isRaw, offsets, pieces }: Staged): void {
+  const textBytes = offsets ? checkSize(offsets[size], "a tensor's size") : 0;
+  const targets = module.stageTensor(dtypeIndex, size, textBytes) >>> 2;
   if (targets === 0) openReply(module);
-  const memory = heap();
-  const addresses = new Uint32Array(memory, targets, 2);
-  const target = new Uint8Array(memory, addresses[0], length);
-  target.set(bytes);
-  pieces?.forEach((piece, i) => piece && target.set(piece, offsets![i]));
-  if (offsets) new Uint32Array(memory, addresses[1], offsets.length).set(offsets);
+  const words = heapWords();
+  const address = words[targets]!;
+  if (offsets) {
+    const target = new Uint8Array(heap(), address, textBytes);
+    target.set(data as Uint8Array);
+    pieces?.forEach((piece, i) => piece && target.set(piece, offsets[i]));
+    words.set(offsets, words[targets + 1]! >>> 2);
+  } else if (isRaw) {
+    new Uint8Array(heap(), address, data.length).set(data as Uint8Array);
+  } else {
+    heapAs(dtypeIndex).set(data as never, address / data.BYTES_PER_ELEMENT);
+  }
 }

@@ -1,5 +1,5 @@
 import { fail } from "../base/error.js";
-import { ARRAY_TYPES, type NumericData, type NumericDType } from "../tensor/dtype.js";
+import { ARRAY_TYPES, DTYPES, type NumericData, type NumericDType } from "../tensor/dtype.js";
 import type { MainModule } from "../wasm/single-node.js";
 
 export type Core = MainModule;
@@ -19,13 +19,16 @@ export function heap(): ArrayBuffer {
   return (core().wasmMemory as WebAssembly.Memory).buffer;
 }
 
-const views: Partial<Record<NumericDType, NumericData>> = {};
+let viewed: ArrayBuffer | undefined;
+let views: (NumericData | undefined)[] = [];
 
-/**
- * The heap as elements of a dtype, at least `length` of them. The view is kept, which is safe since
- * after growth an old one is either empty or still right as far as it reaches.
- */
-export function heapAs(dtype: NumericDType, length: number): NumericData {
-  const view = views[dtype];
-  return view && view.length >= length ? view : (views[dtype] = new ARRAY_TYPES[dtype](heap()));
+/** The whole heap, as the elements of the dtype with this index. Making a view takes as long as a call. */
+export function heapAs(dtypeIndex: number): NumericData {
+  const memory = heap();
+  if (memory !== viewed) [viewed, views] = [memory, []];
+  return (views[dtypeIndex] ??= new ARRAY_TYPES[DTYPES[dtypeIndex] as NumericDType](memory));
 }
+
+const UINT32 = DTYPES.indexOf("uint32");
+
+export const heapWords = () => heapAs(UINT32) as Uint32Array;

@@ -1,33 +1,45 @@
 import { decodeText, unpackTexts } from "../base/text.js";
-import { allocate, ARRAY_TYPES, DTYPES, type DType, type NumericData } from "../tensor/dtype.js";
+import { allocate, DTYPES, type DType, type NumericData } from "../tensor/dtype.js";
 import { sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
+import { heap, heapAs } from "./core.js";
+
+/** Up to this many elements, allocating is not expected to fail, and one `slice` is faster. */
+const MOST_SLICED = 1024;
 
 /** A tensor that still lies in the heap. It lasts until its call ends. */
 export class HeapTensor {
+  readonly dtype: DType;
+
   constructor(
-    private readonly heap: ArrayBuffer,
     readonly shape: number[],
-    readonly dtype: DType,
+    private readonly dtypeIndex: number,
     private readonly offsetsAddress: number,
-    private readonly stretches: { address: number; length: number }[],
-  ) {}
+    /** The address and the length in bytes of each. */
+    private readonly stretches: number[],
+  ) {
+    this.dtype = DTYPES[dtypeIndex]!;
+  }
 
   /** Copies it out: to new memory, or to the start of `out`, which has its dtype and the room. */
   copy(out?: Tensor): Tensor {
     const { dtype, shape, stretches } = this;
     const size = sizeOf(shape);
     if (dtype === "string" || dtype === "bytes") {
-      const offsets = new Uint32Array(this.heap, this.offsetsAddress, size + 1);
-      const bytes = new Uint8Array(this.heap, stretches[0]!.address, offsets[size]);
+      const offsets = new Uint32Array(heap(), this.offsetsAddress, size + 1);
+      const bytes = new Uint8Array(heap(), stretches[0], offsets[size]);
       return new Tensor(dtype, shape, unpackTexts({ bytes, offsets }, dtype));
     }
+    const source = heapAs(this.dtypeIndex);
+    const width = source.BYTES_PER_ELEMENT;
+    if (!out && size <= MOST_SLICED && stretches.length === 2) {
+      const start = stretches[0]! / width;
+      return new Tensor(dtype, shape, source.slice(start, start + size));
+    }
     const data = out ? (out.data as NumericData).subarray(0, size) : allocate(dtype, size);
-    let done = 0;
-    // In its own type, since asking a small array for its buffer makes the engine allocate one.
-    for (const { address, length } of stretches) {
-      const count = length / data.BYTES_PER_ELEMENT;
-      data.set(new ARRAY_TYPES[dtype](this.heap, address, count) as never, done);
+    for (let i = 0, done = 0; i < stretches.length; i += 2) {
+      const [start, count] = [stretches[i]! / width, stretches[i + 1]! / width];
+      data.set(source.subarray(start, start + count) as never, done);
       done += count;
     }
     return new Tensor(dtype, shape, data);
@@ -36,18 +48,22 @@ export class HeapTensor {
 
 /** Reads the results of one call, in the form that bindings/message.h describes. */
 export class Reply {
-  readonly #words: Uint32Array;
-  #next = 0;
+  readonly #heap: Uint32Array;
+  #next: number;
 
-  constructor(
-    private readonly heap: ArrayBuffer,
-    address: number,
-  ) {
-    this.#words = new Uint32Array(heap, address);
+  constructor(heapWords: Uint32Array, address: number) {
+    this.#heap = heapWords;
+    this.#next = address >>> 2;
   }
 
   word(): number {
-    return this.#words[this.#next++]!;
+    return this.#heap[this.#next++]!;
+  }
+
+  #words(count: number): number[] {
+    const words: number[] = [];
+    for (let left = count; left > 0; left--) words.push(this.word());
+    return words;
   }
 
   flag(): boolean {
@@ -64,15 +80,14 @@ export class Reply {
 
   string(): string {
     const length = this.word();
-    const address = this.#words.byteOffset + 4 * this.#next;
+    const address = 4 * this.#next;
     this.#next += Math.ceil(length / 4);
-    return decodeText(new Uint8Array(this.heap, address, length).slice());
+    return decodeText(new Uint8Array(this.#heap.buffer, address, length).slice());
   }
 
   heapTensor(): HeapTensor {
-    const shape = this.list(() => this.word());
-    const readStretch = () => ({ address: this.word(), length: this.word() });
-    return new HeapTensor(this.heap, shape, this.dtype(), this.word(), this.list(readStretch));
+    const shape = this.#words(this.word());
+    return new HeapTensor(shape, this.word(), this.word(), this.#words(2 * this.word()));
   }
 
   tensor<D extends DType = DType>(): Tensor<D> {

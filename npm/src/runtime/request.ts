@@ -1,21 +1,26 @@
 import { checkSize } from "../base/arguments.js";
-import { bytesOf } from "../base/bytes.js";
 import { encodeText, packTexts } from "../base/text.js";
-import { ARRAY_TYPES, DTYPES, type NumericDType } from "../tensor/dtype.js";
+import { ARRAY_TYPES, DTYPES, type NumericData, type NumericDType } from "../tensor/dtype.js";
 import type { Tensor } from "../tensor/tensor.js";
 
 /** A tensor's elements in the core's form. */
 export interface Staged {
   dtypeIndex: number;
   size: number;
-  bytes: Uint8Array;
-  /** For text. */
+  /** In its own type, since asking a small array for its buffer makes the engine allocate one. */
+  data: NumericData;
+  /** Whether `data` is the bytes of the elements. */
+  isRaw?: boolean;
+  /** For text, whose `data` is its bytes. */
   offsets?: Uint32Array;
-  /** Instead of `bytes`: each element by itself, which spares joining them before they are copied. */
+  /** Instead of `data`: each element by itself, which spares joining them before they are copied. */
   pieces?: readonly (Uint8Array | null)[];
 }
 
 const NO_BYTES = new Uint8Array();
+
+// Not its own `slice`, which for a Node Buffer gives a view.
+const copyOf = (data: NumericData) => Uint8Array.prototype.slice.call(data) as NumericData;
 
 /**
  * The arguments of one call into the core, in the form that bindings/message.h describes.
@@ -64,24 +69,27 @@ export class Request {
   }
 
   tensor({ dtype, shape, data }: Tensor): this {
-    this.staged.push({
-      dtypeIndex: DTYPES.indexOf(dtype),
-      size: data.length,
-      ...(Array.isArray(data) ? packTexts(data) : { bytes: bytesOf(data) }),
-    });
+    const [dtypeIndex, size] = [DTYPES.indexOf(dtype), data.length];
+    if (Array.isArray(data)) {
+      const { bytes, offsets } = packTexts(data);
+      this.staged.push({ dtypeIndex, size, data: bytes, offsets });
+    } else {
+      this.staged.push({ dtypeIndex, size, data });
+    }
     return this.sizes(shape);
   }
 
   /** A vector of a numeric dtype from its bytes, which need not be aligned. */
   elements(dtype: NumericDType, bytes: Uint8Array): this {
     const size = Math.floor(bytes.length / ARRAY_TYPES[dtype].BYTES_PER_ELEMENT);
-    const whole = bytes.subarray(0, size * ARRAY_TYPES[dtype].BYTES_PER_ELEMENT);
-    this.staged.push({ dtypeIndex: DTYPES.indexOf(dtype), size, bytes: whole });
+    const data = bytes.subarray(0, size * ARRAY_TYPES[dtype].BYTES_PER_ELEMENT);
+    this.staged.push({ dtypeIndex: DTYPES.indexOf(dtype), size, data, isRaw: true });
     return this.sizes([size]);
   }
 
   bytes(bytes: Uint8Array): this {
-    return this.elements("uint8", bytes);
+    this.staged.push({ dtypeIndex: DTYPES.indexOf("uint8"), size: bytes.length, data: bytes });
+    return this.word(1).word(bytes.length);
   }
 
   /** A vector of bytes, in which null is an empty element. */
@@ -94,7 +102,7 @@ export class Request {
     this.staged.push({
       dtypeIndex: DTYPES.indexOf("bytes"),
       size,
-      bytes: NO_BYTES,
+      data: NO_BYTES,
       offsets,
       pieces,
     });
@@ -106,7 +114,9 @@ export class Request {
   }
 
   sizes(sizes: readonly number[]): this {
-    return this.list(sizes, (size) => this.word(size));
+    this.word(sizes.length);
+    for (let i = 0; i < sizes.length; i++) this.word(sizes[i]!);
+    return this;
   }
 
   optional<T>(value: T | null | undefined, write: (value: T) => void): this {
@@ -125,7 +135,7 @@ export class Request {
 
   /** Copies the tensors' elements, for a request that is kept while the user may change them. */
   snapshot(): this {
-    for (const tensor of this.staged) tensor.bytes = Uint8Array.from(tensor.bytes);
+    for (const tensor of this.staged) tensor.data = copyOf(tensor.data);
     return this;
   }
 

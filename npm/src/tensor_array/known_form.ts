@@ -1,4 +1,5 @@
-import { ARRAY_TYPES, type NumericData, type NumericDType } from "../tensor/dtype.js";
+import { heapAs } from "../runtime/core.js";
+import { ARRAY_TYPES, dtypeIndex, type NumericData, type NumericDType } from "../tensor/dtype.js";
 import { sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
 
@@ -6,6 +7,7 @@ import { Tensor } from "../tensor/tensor.js";
 export class KnownForm {
   readonly #size: number;
   readonly #Data: (typeof ARRAY_TYPES)[NumericDType];
+  #heap: NumericData;
 
   constructor(
     private readonly dtype: NumericDType,
@@ -13,6 +15,7 @@ export class KnownForm {
   ) {
     this.#size = sizeOf(shape);
     this.#Data = ARRAY_TYPES[dtype];
+    this.#heap = heapAs(dtypeIndex(dtype));
   }
 
   /** The elements of a tensor, or a bare vector, of just this form. It may miss one that has it. */
@@ -21,6 +24,14 @@ export class KnownForm {
     if (isTensor ? !this.#hasHeader(value as Tensor) : this.shape.length !== 1) return undefined;
     const data = isTensor ? (value as Tensor).data : value;
     return data instanceof this.#Data && data.length === this.#size ? data : undefined;
+  }
+
+  /** `data` is from `dataOf`. */
+  copyToHeap(data: NumericData, address: number): void {
+    const start = address / data.BYTES_PER_ELEMENT;
+    // A view from before the heap grew is either empty, or still right as far as it reaches.
+    if (this.#heap.length < start + this.#size) this.#heap = heapAs(dtypeIndex(this.dtype));
+    this.#heap.set(data as never, start);
   }
 
   #hasHeader({ dtype, shape }: Tensor): boolean {

@@ -4,17 +4,10 @@ import { INSPECT, isArray } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
 import type { KnownLeaf, TensorsOf } from "../nest/types.js";
 import { callCore, runCore, throwCoreError } from "../runtime/call.js";
-import { heap, heapAs } from "../runtime/core.js";
+import { heap } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
-import {
-  ARRAY_TYPES,
-  dtypeIndex,
-  isText,
-  type DType,
-  type NumericData,
-  type NumericDType,
-} from "../tensor/dtype.js";
+import { ARRAY_TYPES, dtypeIndex, isText, type DType, type NumericData } from "../tensor/dtype.js";
 import { isTensorLike, toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
 import { checkOut, checkRoom } from "../tensor/out.js";
 import { sizeOf } from "../tensor/shape.js";
@@ -207,8 +200,7 @@ export class TensorArray<D extends DType = DType> extends Handle {
     if (!data) return false;
     const address = this.#native.writeKnown(slot);
     if (address === 0) throwCoreError();
-    const start = address / data.BYTES_PER_ELEMENT;
-    heapAs(this.dtype as NumericDType, start + data.length).set(data as never, start);
+    this.#known!.copyToHeap(data, address);
     return true;
   }
 

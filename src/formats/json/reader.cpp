@@ -11,6 +11,8 @@
 namespace tensornest::json {
 namespace {
 
+constexpr uint64_t kMostWarmingBytes = 256 << 10;
+
 // One thread does best with a window that stays in its cache. More need several blocks each, so
 // that little time is lost waiting for the last one.
 size_t usual_window_bytes(const Options& options) {
@@ -51,6 +53,7 @@ std::span<char> Reader::reserve(size_t available, size_t phase) {
 
 void Reader::commit(size_t count) {
   buffer_.advance(count);
+  warming_bytes_ += count;
   if (pending() < window_bytes_) return;
   parse(false);
   // What is left is part of one record, with the separator before it and a look at what follows.
@@ -83,13 +86,18 @@ void Reader::end_input() {
 
 Result Reader::finish() {
   end_input();
-  buffer_ = {};
-  parsers_.clear();
+  if (warming_bytes_ > kMostWarmingBytes) {
+    warming_bytes_ = start_ = 0;
+    buffer_ = {};
+    for (std::unique_ptr<BlockParser>& each : parsers_) each.reset();
+  }
   if (skip_count_ > warnings_.size()) {
     warnings_.push_back(interpolate("skipped {} more, not listed", skip_count_ - warnings_.size()));
   }
   Prensor prensor = assemble(tree_, rules_, options_, warnings_);
-  return {std::move(prensor), std::move(warnings_)};
+  tree_ = {};
+  skip_count_ = 0;
+  return {std::move(prensor), std::exchange(warnings_, {})};
 }
 
 void Reader::move_to(const char* place, TextPosition distance) noexcept {

@@ -39,6 +39,7 @@ class Reader {
   void write(std::string_view text);
   // For a survey of many inputs, between them.
   void end_input();
+  // The reader is then ready for other records, and after small ones is faster than a new reader.
   Result finish();
 
   uint64_t record_count() const noexcept { return tree_.seen_count(); }
@@ -70,6 +71,7 @@ class Reader {
   size_t window_bytes_;
   TextPosition position_;  // of the window's start in the input
   uint64_t parsed_bytes_ = 0;
+  uint64_t warming_bytes_ = 0;  // all that `parsers_` have seen, which bounds their memory
   bool in_records_ = false;
   Cursor::After after_ = Cursor::After::kStart;
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/limits.h"
 #include "base/thread_pool.h"
 #include "formats/proto/wire.h"
@@ -12,7 +13,8 @@
 namespace tensornest::proto {
 namespace {
 
-constexpr size_t kBlocksPerWindow = 16;
+// One thread does best with a window that stays in its cache.
+size_t blocks_per_window() { return thread_count() == 1 ? 1 : 16; }
 
 struct Frame {
   enum class State : uint8_t { kWhole, kIncomplete, kBadLength, kTooLong };
@@ -52,7 +54,7 @@ Frame frame_at(Framing framing, std::string_view bytes) {
 RecordReader::RecordReader(ReaderOptions options)
     : options_(std::move(options)),
       decoders_(thread_count()),
-      window_bytes_(options_.block_bytes * kBlocksPerWindow) {}
+      window_bytes_(options_.block_bytes * blocks_per_window()) {}
 
 std::span<char> RecordReader::reserve(size_t available, size_t phase) {
   constexpr size_t kPhases = 8;
@@ -109,6 +111,10 @@ std::vector<RecordReader::Block> RecordReader::cut_blocks() const {
     if (frame.state != Frame::State::kWhole) return blocks;
     if (blocks.empty() || blocks.back().bytes.size() >= options_.block_bytes) {
       blocks.push_back({rest.substr(0, 0), next_record, 0});
+      // Each length leads to the next, so their misses would not overlap.
+      for (size_t at = 0; at < std::min(rest.size(), options_.block_bytes); at += kCacheLine) {
+        touch(&rest[at]);
+      }
     }
     Block& block = blocks.back();
     block.bytes = {block.bytes.data(), block.bytes.size() + frame.size};
@@ -151,7 +157,7 @@ void RecordReader::decode_window() {
   buffer_.truncate(kept);
   start_ = 0;
   // A long record's window grows with the bytes that arrive, and not with the length it claims.
-  window_bytes_ = std::max(options_.block_bytes * kBlocksPerWindow, kept + (kept / 2) + 1);
+  window_bytes_ = std::max(options_.block_bytes * blocks_per_window(), kept + (kept / 2) + 1);
 }
 
 Prensor RecordReader::decode(const Block& block, BlockDecoder& decoder) const {

@@ -1,0 +1,33 @@
+# A page downloads the whole module, and most of the code only plans and checks. So it is compiled for
+# size, apart from the kernels. -Oz everywhere would save a fifth more, but halves the speed of loops.
+set(wasm_features -msimd128 -fwasm-exceptions)
+target_compile_options(tensornest_core PUBLIC ${wasm_features} PRIVATE -Os -fno-rtti)
+target_link_options(tensornest_core PUBLIC ${wasm_features})
+
+function(optimise_unit name level)
+  set(unit ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/tensornest_core.dir/Unity/unity_${name}_cxx.cxx)
+  set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS ${level})
+endfunction()
+
+# Takes the files out of their folders' units, into one of their own.
+function(compile_for_speed name)
+  list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE files)
+  set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${name})
+  optimise_unit(${name} -O3)
+endfunction()
+
+# These leave their loops to kernels elsewhere.
+optimise_unit(expression -Oz)
+optimise_unit(dataset -Oz)
+
+compile_for_speed(column_kernels
+  base/crc base/hash base/text base/utf8
+  tensor/arithmetic tensor/compare tensor/convert tensor/float16 tensor/strided tensor/take
+  prensor/dense prensor/index_tensors prensor/partition prensor/sparse)
+compile_for_speed(format_kernels
+  formats/values formats/json/lexer formats/json/number formats/json/shredder
+  formats/parquet/bits formats/parquet/levels formats/proto/message formats/proto/wire
+  formats/arrow/import formats/csv/cell formats/json/render formats/tfrecord/write)
+compile_for_speed(container_kernels
+  lookup/key_map lookup/lookup_table lookup/values tensor_array/pages tensor_array/write dataset/permutation
+  expression/evaluator)
