@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "base/bytes.h"
+
 // A call on one record makes hundreds of small blocks, and dlmalloc spends an eighth of it on
 // merging them and splitting them again. So JS's thread keeps those that it frees, in a list for
 // each size.
@@ -22,8 +24,8 @@ struct SpareBlock {
 // List k has blocks of at least 8k + 4 bytes, which are dlmalloc's own sizes.
 constexpr size_t kStep = 8;
 constexpr size_t kExtra = 4;
-constexpr size_t kListCount = 64;
-constexpr size_t kMostSpareBytes = size_t{128} << 10;
+constexpr size_t kListCount = 128;
+constexpr size_t kMostSpareBytes = size_t{256} << 10;
 // Spare blocks may split the gap that a block this large needs.
 constexpr size_t kLargeBytes = size_t{1} << 20;
 
@@ -84,6 +86,14 @@ void free(void* block) { free_block(block); }
 
 void* realloc(void* block, size_t bytes) {
   if (block == nullptr) return allocate_block(bytes);
+  if (const size_t old_bytes = malloc_usable_size(block);
+      old_bytes < bytes && bytes <= bytes_in(kListCount - 1)) {
+    void* const larger = allocate_block(bytes);
+    if (larger == nullptr) return nullptr;
+    copy_bytes(static_cast<char*>(larger), static_cast<const char*>(block), old_bytes);
+    free_block(block);
+    return larger;
+  }
   return from_heap(bytes, [=] { return emscripten_builtin_realloc(block, bytes); });
 }
 }

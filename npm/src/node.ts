@@ -12,6 +12,9 @@ const node: Host = {
     if (/^https?:/.test(url.toString())) return download(url);
     return readFile(url.toString().startsWith("file:") ? new URL(url) : url);
   },
+  // Filling with bytes is a memcpy, which `copy` is not.
+  copyShared: ({ buffer, byteOffset, length }, source) =>
+    Buffer.from(buffer, byteOffset, length).fill(source),
   builds: {
     threaded: {
       glue: importThreadedGlue,

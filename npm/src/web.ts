@@ -14,6 +14,11 @@ const web: Host = {
       : "the page is not cross-origin isolated; serve it with Cross-Origin-Opener-Policy: " +
         "same-origin and Cross-Origin-Embedder-Policy: require-corp to get threads",
   read: download,
+  // Two copies between like alignments take a fifth as long as one between unlike.
+  copyShared: (target, source) =>
+    target.set(
+      target.byteOffset % 8 === 0 && source.byteOffset % 8 !== 0 ? source.slice() : source,
+    ),
   workerScript,
   builds: {
     threaded: {

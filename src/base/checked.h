@@ -11,7 +11,7 @@ namespace tensornest {
 
 inline constexpr uint64_t kMaxSize = std::numeric_limits<uint32_t>::max();
 
-inline uint32_t checked_size(uint64_t size) {
+[[gnu::always_inline]] inline uint32_t checked_size(uint64_t size) {
   if (size > kMaxSize) {
     fail(Code::kResourceExhausted, "a size of {} is past the 4 GiB limit of the heap", size);
   }

@@ -298,16 +298,21 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   });
 }
 
-// The rows of a shuffled batch lie all over memory. A line of each in turn keeps the most misses in
-// flight, and has no end of a run to mispredict.
+// The rows of a shuffled batch lie all over memory. Their cache lines are listed first, so that no
+// end of a run is mispredicted while the misses are in flight.
 void touch_runs(Runs runs, const char* values, size_t width) noexcept {
-  size_t longest = 0;
-  for (const Run run : runs) longest = std::max(longest, run.size() * width);
-  for (size_t at = 0; at < std::min(longest, kMostInlineBytes) + kCacheLine; at += kCacheLine) {
-    for (const Run run : runs) {
-      touch(values + (run.begin * width) + std::min(at, (run.size() * width) - 1));
+  constexpr size_t kMostLines = 12;  // the processor's own prefetching takes over from there
+  std::array<uint32_t, kRunsAtOnce * kMostLines> offsets;
+  size_t count = 0;
+  for (const Run run : runs) {
+    const uint32_t first = run.begin * width;
+    const uint32_t last = (run.size() * width) - 1;
+    for (uint32_t i = 0; i < kMostLines; ++i) {
+      offsets[count + i] = first + std::min<uint32_t>(i * kCacheLine, last);
     }
+    count += std::min((last / kCacheLine) + 2, kMostLines);
   }
+  for (size_t i = 0; i < count; ++i) touch(values + offsets[i]);
 }
 
 void copy_runs(Runs runs, std::span<const char> values, size_t width, CellWriter cells) noexcept {

@@ -29,13 +29,13 @@ async function timeOnce({ run, release }) {
   return time;
 }
 
-/** The median of as many runs as fit in `leastMs`, and at least one. */
+/** The median of as many runs as fit in `leastMs`. The first counts only if it is alone. */
 export async function timeRuns(contender, leastMs) {
   const times = [];
   const end = performance.now() + leastMs;
   do times.push(await timeOnce(contender));
   while (performance.now() < end);
-  return median(times);
+  return median(times.length > 1 ? times.slice(1) : times);
 }
 
 /**

@@ -5,7 +5,7 @@ import { median } from "./measure.js";
 const SIZES = { "1 KB": 1e3, "100 KB": 1e5, "10 MB": 1e7, "100 MB": 1e8 };
 const ROUNDS = 9;
 const TURN_MS = 10;
-const WARM_UP_MS = 200;
+const WARM_UP_MS = 150;
 
 const printRow = (name, cells) =>
   console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join("")}`);
@@ -15,9 +15,9 @@ export async function printThreadsBySize(workloads) {
   console.log("\nThe time on two threads, over that on one");
   printRow("", Object.keys(SIZES));
   const children = [startChild(), startChild()];
-  for (const { name, bytes } of workloads) {
+  for (const { name, bytes, mostScale = 10 } of workloads) {
     const ratios = [];
-    for (const size of Object.values(SIZES)) {
+    for (const size of Object.values(SIZES).filter((each) => each <= mostScale * bytes)) {
       await Promise.all(children.map(({ ask }, i) => ask("prepare", name, size / bytes, i + 1)));
       for (const { ask } of children) await ask("time", WARM_UP_MS);
       const turns = [];

@@ -1,7 +1,7 @@
 // A workload is:
 //   name
 //   bytes           about how much input it has at scale 1
-//   mostScale       optional: less than 10, if ten times its data do not fit the heap
+//   mostScale       optional: less than 10, if ten times its data do not fit the heap or take minutes
 //   prepare(scale)  gives { about, ours, peers(), dispose?() }, with two lists of contenders
 import { denseEpoch } from "./workloads/dense_epoch.js";
 import { formatWorkloads } from "./workloads/formats.js";

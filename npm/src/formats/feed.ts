@@ -1,5 +1,6 @@
 import { MAX_SIZE } from "../base/limits.js";
 import { callCore, runCore } from "../runtime/call.js";
+import { copyAcross } from "../runtime/copy.js";
 import { heap } from "../runtime/core.js";
 
 /** A reader in the core that takes its input through a window. */
@@ -16,7 +17,7 @@ export function feed(reader: Windowed, bytes: Uint8Array): void {
       () => reader.reserve(Math.min(rest.length, MAX_SIZE), rest.byteOffset % 8),
       (reply) => {
         const room = new Uint8Array(heap(), reply.word(), reply.word());
-        room.set(rest.subarray(0, room.length));
+        copyAcross(room, rest.subarray(0, room.length));
         return room.length;
       },
     );

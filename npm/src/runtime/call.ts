@@ -1,5 +1,6 @@
 import { checkSize } from "../base/arguments.js";
 import { ERROR_CODES, fail } from "../base/error.js";
+import { copyAcross } from "./copy.js";
 import { core, heap, heapAs, heapWords, type Core } from "./core.js";
 import { Reply } from "./reply.js";
 import type { Request, Staged } from "./request.js";
@@ -60,12 +61,12 @@ function stage(module: Core, { dtypeIndex, size, data, isRaw, offsets, pieces }:
   const address = words[targets]!;
   if (offsets) {
     const target = new Uint8Array(heap(), address, textBytes);
-    target.set(data as Uint8Array);
-    pieces?.forEach((piece, i) => piece && target.set(piece, offsets[i]));
-    words.set(offsets, words[targets + 1]! >>> 2);
+    copyAcross(target, data);
+    pieces?.forEach((piece, i) => piece && copyAcross(target, piece, offsets[i]));
+    copyAcross(words, offsets, words[targets + 1]! >>> 2);
   } else if (isRaw) {
-    new Uint8Array(heap(), address, data.length).set(data as Uint8Array);
+    copyAcross(new Uint8Array(heap(), address, data.length), data);
   } else {
-    heapAs(dtypeIndex).set(data as never, address / data.BYTES_PER_ELEMENT);
+    copyAcross(heapAs(dtypeIndex), data, address / data.BYTES_PER_ELEMENT);
   }
 }

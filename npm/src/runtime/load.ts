@@ -1,5 +1,6 @@
 // Fetches and instantiates one build of the core.
 import { TensorNestError } from "../base/error.js";
+import { setSharedCopier, type SharedCopier } from "./copy.js";
 import type { Core } from "./core.js";
 
 export type Build = "threaded" | "single";
@@ -10,6 +11,7 @@ export interface Host {
   /** Why threads cannot run here, if they cannot. */
   obstacleToThreads(): string | undefined;
   read(url: string | URL): Promise<BufferSource>;
+  copyShared: SharedCopier;
   /** What the pool's workers run, where the glue cannot start them by itself. */
   workerScript?(): string | Blob | undefined;
   /** Each address is spelled out, which is how bundlers find the files. */
@@ -34,6 +36,7 @@ export async function loadCore(
   wasmUrls: Partial<Record<Build, string | URL>> = {},
 ): Promise<Core> {
   const build = threads > 1 ? "threaded" : "single";
+  setSharedCopier(threads > 1 ? host.copyShared : undefined);
   const url = wasmUrls[build] ?? host.builds[build].wasmUrl();
   const cannotLoad = (cause: unknown) =>
     new TensorNestError(

@@ -2,6 +2,7 @@ import { decodeText, unpackTexts } from "../base/text.js";
 import { allocate, DTYPES, type DType, type NumericData } from "../tensor/dtype.js";
 import { sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
+import { copyAcross } from "./copy.js";
 import { heap, heapAs } from "./core.js";
 
 /** Up to this many elements, allocating is not expected to fail, and one `slice` is faster. */
@@ -39,7 +40,7 @@ export class HeapTensor {
     const data = out ? (out.data as NumericData).subarray(0, size) : allocate(dtype, size);
     for (let i = 0, done = 0; i < stretches.length; i += 2) {
       const [start, count] = [stretches[i]! / width, stretches[i + 1]! / width];
-      data.set(source.subarray(start, start + count) as never, done);
+      copyAcross(data, source.subarray(start, start + count), done);
       done += count;
     }
     return new Tensor(dtype, shape, data);

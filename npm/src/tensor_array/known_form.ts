@@ -1,3 +1,4 @@
+import { copyAcross } from "../runtime/copy.js";
 import { heapAs } from "../runtime/core.js";
 import { ARRAY_TYPES, dtypeIndex, type NumericData, type NumericDType } from "../tensor/dtype.js";
 import { sizeOf } from "../tensor/shape.js";
@@ -31,7 +32,7 @@ export class KnownForm {
     const start = address / data.BYTES_PER_ELEMENT;
     // A view from before the heap grew is either empty, or still right as far as it reaches.
     if (this.#heap.length < start + this.#size) this.#heap = heapAs(dtypeIndex(this.dtype));
-    this.#heap.set(data as never, start);
+    copyAcross(this.#heap, data, start);
   }
 
   #hasHeader({ dtype, shape }: Tensor): boolean {

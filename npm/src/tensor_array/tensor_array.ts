@@ -4,6 +4,7 @@ import { INSPECT, isArray } from "../base/objects.js";
 import { Structure } from "../nest/structure.js";
 import type { KnownLeaf, TensorsOf } from "../nest/types.js";
 import { callCore, runCore, throwCoreError } from "../runtime/call.js";
+import { copyAcross } from "../runtime/copy.js";
 import { heap } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
@@ -224,7 +225,7 @@ export class TensorArray<D extends DType = DType> extends Handle {
             room[i],
             room[i + 1]! / data.BYTES_PER_ELEMENT,
           );
-          target.set(data.subarray(done, (done += target.length)) as never);
+          copyAcross(target, data.subarray(done, (done += target.length)));
         }
         const known = reply.optional(() => reply.list(() => reply.word()));
         // An empty array cannot be told from one whose buffer has been transferred.

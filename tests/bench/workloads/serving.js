@@ -58,6 +58,7 @@ function plain(map) {
 export const serving = {
   name: "Serving",
   bytes: 1000 * COUNT,
+  mostScale: 1,
   prepare(scale) {
     const requests = makeRequests(scaled(COUNT, scale));
     const expected = requests.map(plain(new Map()));
