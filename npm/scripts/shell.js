@@ -107,6 +107,7 @@ export async function together(work) {
  * Announces a step, and reports the time it has taken while it is long.
  * @param {string} title
  * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
  */
 export async function step(title, work) {
   if (heldOutput.getStore()) return backgroundStep(title, work);
