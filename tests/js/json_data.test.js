@@ -99,7 +99,7 @@ const KEYS_OF_VISITS =
 describe("JSONTestSuite", () => {
   const folder = path.join(process.env.TENSORNEST_TEST_DATA ?? "", "json");
   if (!process.env.TENSORNEST_TEST_DATA) {
-    console.warn("Skipping JSONTestSuite: set TENSORNEST_TEST_DATA (see docs/development.md).");
+    console.warn("Skipping JSONTestSuite: set TENSORNEST_TEST_DATA (see docs/testing.md).");
   }
   const FLOAT_WORDS = { NaN: NaN, infinity: Infinity, minus_infinity: -Infinity };
 

@@ -32,3 +32,14 @@ endif()
 unite_by_folder(core_tests ${sources})
 target_link_libraries(core_tests PRIVATE tensornest_core)
 add_test(NAME core_tests COMMAND core_tests)
+
+# A program of its own, since it replaces operator new, whose misuse ASan finds in the other. It
+# needs a linker with --wrap, which Apple's is not.
+if(NOT EMSCRIPTEN AND NOT APPLE)
+  file(GLOB sources CONFIGURE_DEPENDS allocation/*.cpp)
+  add_executable(allocation_tests ${sources} support.cpp)
+  target_link_libraries(allocation_tests PRIVATE tensornest_core Catch2::Catch2WithMain)
+  target_link_options(allocation_tests PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
+  unite_by_folder(allocation_tests ${sources})
+  add_test(NAME allocation_tests COMMAND allocation_tests)
+endif()

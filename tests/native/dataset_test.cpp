@@ -3,57 +3,13 @@
 #include <vector>
 
 #include "dataset/combine.h"
-#include "dataset/reading.h"
-#include "dataset/sources.h"
 #include "dataset/transforms.h"
-#include "formats/json/reader.h"
-#include "support.h"
+#include "dataset_support.h"
 
 namespace tensornest::test::datasets {
 namespace {
 
-using namespace dataset;
-using Indices = std::vector<uint64_t>;
-using Mode = Reading::Mode;
-
-Values stacked(const Dataset& dataset, Selection selection, Mode mode = Mode::kStacked) {
-  return std::get<Values>(Reading(dataset, {}, mode, std::move(selection)).finish().at(0));
-}
-
-Selection at(std::initializer_list<uint64_t> indices) {
-  return Selection::of(vector_of(DType::kUint64, indices));
-}
-
-std::string shown(const Values& values) {
-  std::string text;
-  for (const Value& value : values) {
-    if (!text.empty()) text += "; ";
-    text += std::visit([](const auto& form) { return show(form.values); }, value);
-    if (const auto* const ragged = std::get_if<Ragged>(&value)) {
-      for (const Tensor& splits : ragged->row_splits) text += " split by " + show(splits);
-    } else if (const auto* const sparse = std::get_if<Sparse>(&value)) {
-      text += " at " + show(sparse->indices) + " in " + show(sparse->dense_shape);
-    }
-  }
-  return text;
-}
-
-// One epoch of a dataset of uint64 scalars.
-Indices listed(const Dataset& dataset, uint64_t epoch = 0) {
-  const Values values = stacked(dataset, Selection::run(epoch, 0, dataset.length().count));
-  const auto indices = std::get<Padded>(values.at(0)).values.values<uint64_t>();
-  return {indices.begin(), indices.end()};
-}
-
 Dataset span_of(uint64_t begin, uint64_t end) { return slice(range(end), begin, std::nullopt, 1); }
-
-Dataset lists_of(std::string_view json, Feature::Form form, const DenseOptions& options = {}) {
-  const std::vector<uint32_t> leaves =
-      form == Feature::Form::kDense ? std::vector{0U, 1U} : std::vector{0U};
-  return from_records(json::read(json).prensor, {{{{"v"}}, form, options}}, leaves);
-}
-
-constexpr std::string_view kLists = R"({"v":[1,2,3]} {"v":[4]} {} {"v":[5,6]})";
 
 }  // namespace
 
@@ -173,6 +129,34 @@ TEST_CASE("a map is asked once for each item, and its results are stacked") {
     results->supply({Padded{counting({static_cast<uint32_t>(item.index)}, 1)}});
   }
   CHECK(shown(std::get<Values>(reading.finish().at(0))) == "int32 [[[1,0],[1,2]],[[0,0],[1,0]]]");
+}
+
+TEST_CASE("a trace gives each element's input, and its values or its map's slot") {
+  const auto results = std::make_shared<Computed>(0, 0);
+  const Dataset both = concat({range(2), from_computed({5}, results)});
+  const Trace trace = Reading(both, {results}, Mode::kEach, at({6, 1, 3})).finish();
+  std::string text;
+  for (const auto& entry : trace) {
+    const auto* const number = std::get_if<uint32_t>(&entry);
+    text += (number != nullptr ? to_text(*number) : shown(std::get<Values>(entry))) + ", ";
+  }
+  CHECK(text == "1, 1, 0, uint64 1, 1, 0, ");
+  CHECK_FALSE(results->is_stacked());
+}
+
+TEST_CASE("a map's results of any form have lengths, and unlike forms do not stack") {
+  const auto read = [](Mode mode, const Values& elements) {
+    const auto results = std::make_shared<Computed>(0, 0);
+    const Reading reading(from_computed({2}, results), {results}, mode, at({0, 1}));
+    for (const Value& element : elements) results->supply({element});
+    return outcome_of([&] { return shown(std::get<Values>(reading.finish().at(0))); });
+  };
+  const Ragged ragged{counting({3}), {int64s({0, 1, 3})}};
+  const Sparse sparse{int64s({4}).reshaped({1, 1}), counting({1}), int64s({6})};
+  CHECK(read(Mode::kLengths, {Padded{counting({3})}, ragged}) == "uint32 [3,2]");
+  CHECK(read(Mode::kLengths, {sparse, Padded{counting({})}}) == "uint32 [6,0]");
+  CHECK(read(Mode::kStacked, {ragged, sparse}).find("does not stack with sparse") !=
+        std::string::npos);
 }
 
 TEST_CASE("a large batch is the same on any number of threads") {

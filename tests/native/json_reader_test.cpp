@@ -84,8 +84,7 @@ class Generator {
 
 // The columns and warnings, or the error.
 std::string outcome(std::string_view text, const Options& options, size_t chunk_bytes = SIZE_MAX) {
-  std::string shown;
-  const std::string error = error_of([&] {
+  return outcome_of([&] {
     json::Reader reader(options);
     for (std::string_view rest = text; !rest.empty();) {
       const std::string_view chunk = rest.substr(0, chunk_bytes);
@@ -93,10 +92,10 @@ std::string outcome(std::string_view text, const Options& options, size_t chunk_
       rest.remove_prefix(chunk.size());
     }
     const json::Result result = reader.finish();
-    shown = show(result.prensor);
+    std::string shown = show(result.prensor);
     for (const std::string& warning : result.warnings) shown += "\nwarning: " + warning;
+    return shown;
   });
-  return shown.empty() ? error : shown;
 }
 
 std::string repeated(std::string_view text, size_t count) {

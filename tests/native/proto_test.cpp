@@ -10,37 +10,10 @@
 #include "formats/tfrecord/read.h"
 #include "formats/tfrecord/write.h"
 #include "prensor/conform.h"
-#include "support.h"
+#include "proto_support.h"
 
 namespace tensornest::test::records {
 namespace {
-
-using proto::FieldPlan;
-using proto::Type;
-
-std::string varint(uint64_t value) {
-  Buffer<char> bytes;
-  proto::write_varint(bytes, value);
-  return {bytes.begin(), bytes.end()};
-}
-
-std::string number_field(uint32_t number, uint64_t value) {
-  return varint(uint64_t{number} << 3) + varint(value);
-}
-
-std::string bytes_field(uint32_t number, const std::string& contents) {
-  return varint((uint64_t{number} << 3) | 2) + varint(contents.size()) + contents;
-}
-
-FieldPlan order_plan() {
-  using enum FieldPlan::Role;
-  const FieldPlan quantity{.name = "qty", .number = 1, .type = Type::kInt64};
-  const FieldPlan tags{.name = "tag", .number = 2, .type = Type::kString, .role = kRepeated};
-  return {.fields = {
-              {.name = "id", .number = 1, .type = Type::kInt64},
-              {.name = "item", .number = 2, .role = kRepeated, .fields = {quantity, tags}},
-              {.name = "m[k]", .number = 3, .role = kMapValue, .key = "k", .fields = {quantity}}}};
-}
 
 // The same random orders in both forms.
 std::pair<std::string, std::string> random_orders(Random& random, size_t count) {
@@ -61,7 +34,7 @@ std::pair<std::string, std::string> random_orders(Random& random, size_t count) 
     message +=
         bytes_field(3, bytes_field(2, number_field(1, 4)) + bytes_field(1, has_key ? "k" : "j"));
     text += has_key ? "],\"m[k]\":{\"qty\":4}}\n" : "]}\n";
-    wire += varint(message.size()) + message;
+    wire += delimited(message);
   }
   return {wire, text};
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "formats/json/reader.h"
 #include "prensor/node.h"
 #include "tensor/convert.h"
 
@@ -49,6 +50,15 @@ bool is_scaled_down() {
 #endif
 }
 
+Tensor texts(const std::vector<std::string>& values, DType dtype) {
+  return make_text_tensor(dtype, {checked_size(values.size())},
+                          [&](size_t i) { return std::string_view(values[i]); });
+}
+
+Prensor from_json(std::string_view text, const Schema& schema) {
+  return json::read(text, {.schema = schema}).prensor;
+}
+
 Tensor counting(const Shape& shape, int32_t first) {
   Tensor tensor(DType::kInt32, shape);
   for (int32_t& value : tensor.mutable_values<int32_t>()) value = first++;
@@ -70,6 +80,12 @@ std::string show(const Tensor& tensor) {
   return interpolate("{} {}", tensor.dtype(), show_from(tensor, 0, next));
 }
 
+std::string show(const std::vector<Tensor>& tensors) {
+  std::string text;
+  for (const Tensor& tensor : tensors) text += (text.empty() ? "" : "; ") + show(tensor);
+  return text;
+}
+
 std::string show(const Prensor& prensor) {
   std::string text = interpolate("{} records", prensor.size());
   Path path;
@@ -87,5 +103,13 @@ std::string error_of(FunctionRef<void()> call) {
   }
   return "no error";
 }
+
+std::string outcome_of(FunctionRef<std::string()> call) {
+  std::optional<std::string> result;
+  const std::string error = error_of([&] { result = call(); });
+  return result.value_or(error);
+}
+
+std::string without_count(const std::string& shown) { return shown.substr(shown.find('\n') + 1); }
 
 }  // namespace tensornest::test

@@ -11,6 +11,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "base/thread_pool.h"
@@ -62,6 +63,9 @@ inline Tensor int64s(std::initializer_list<int64_t> values) {
   return vector_of(DType::kInt64, values);
 }
 
+Tensor texts(const std::vector<std::string>& values, DType dtype = DType::kString);
+Prensor from_json(std::string_view text, const Schema& schema = {});
+
 // int32 values that count up from `first`.
 Tensor counting(const Shape& shape, int32_t first = 0);
 // The same in any dtype: text spells the numbers, and bools are true for the odd ones.
@@ -69,10 +73,15 @@ Tensor sample(DType dtype, const Shape& shape, int32_t first);
 
 // "int64 [[1,2],[3,4]]"
 std::string show(const Tensor& tensor);
+std::string show(const std::vector<Tensor>& tensors);
 // Every node in full, one a line.
 std::string show(const Prensor& prensor);
 
 // "DATA_LOSS: its message", or "no error".
 std::string error_of(FunctionRef<void()> call);
+// What it returns, or else its error.
+std::string outcome_of(FunctionRef<std::string()> call);
+// All but the first line, which for records is their count.
+std::string without_count(const std::string& shown);
 
 }  // namespace tensornest::test

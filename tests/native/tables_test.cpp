@@ -10,14 +10,10 @@
 #include "prensor/blocks.h"
 #include "prensor/conform.h"
 #include "prensor/join.h"
-#include "support.h"
+#include "tables_support.h"
 
 namespace tensornest::test::tables {
 namespace {
-
-using namespace std::string_view_literals;
-
-Tensor bytes_of(std::string_view bytes) { return Tensor::vector<char>(DType::kUint8, bytes); }
 
 TEST_CASE("packed integers unpack as their plain twin reads them") {
   Random random(1);
@@ -47,40 +43,11 @@ TEST_CASE("a forged count of levels allocates nothing") {
 }
 
 TEST_CASE("levels become lists and gaps") {
-  // item.gift, a repeated group's optional leaf: (0,2) (1,1) (0,0) (0,2).
-  const auto read = [](uint32_t row_count, std::string_view repetitions) {
-    const parquet::Page page{
-        .kind = parquet::Page::Kind::kDataV2,
-        .encoding = parquet::Encoding::kPlain,
-        .entry_count = 4,
-        .file_offset = 4,
-        .bytes = bytes_of("\x01"),
-        .repetition_bytes = 2,
-        .levels = bytes_of(std::string(repetitions) + std::string("\x03\x86\x00"sv))};
-    const parquet::Chunk chunk{.name = "item.gift",
-                               .leaf = {2, 1},
-                               .links = {{{0, 0}, {1, 1}}, {{1, 1}, {1, 1}}, {{1, 1}, {2, 1}}},
-                               .form = parquet::ValueForm{parquet::Physical::kBoolean},
-                               .pages = {page}};
-    const FieldSchema gift{.name = "gift", .dtype = DType::kBool};
-    return parquet::read_row_group(
-        row_count, {{.name = "item", .list_depth = 1, .has_fields = true, .fields = {gift}}},
-        {chunk});
-  };
-  CHECK(show(read(3, "\x03\x02")) ==
+  CHECK(show(read_gifts(3, "\x03\x02")) ==
         show(json::read(R"({"item":[{"gift":true},{}]} {} {"item":[{"gift":false}]})").prensor));
-  CHECK(error_of([&] { read(4, "\x03\x02"); }) ==
+  CHECK(error_of([&] { read_gifts(4, "\x03\x02"); }) ==
         "DATA_LOSS: column item.gift has 3 entries where the rest of the file has 4");
-  CHECK(error_of([&] { read(3, "\x03\x01"); }).ends_with("a list that has not started"));
-}
-
-void name_arrays(std::vector<arrow::Array>& arrays, const Fields& fields) {
-  for (size_t i = 0; i < arrays.size(); ++i) {
-    arrow::Array* array = &arrays[i];
-    array->name = fields.entries()[i].name;
-    while (array->layout == arrow::Array::Layout::kList) array = array->children.data();
-    name_arrays(array->children, fields.entries()[i].column->fields);
-  }
+  CHECK(error_of([&] { read_gifts(3, "\x03\x01"); }).ends_with("a list that has not started"));
 }
 
 TEST_CASE("records come back from Arrow's layout, whose offsets are checked") {

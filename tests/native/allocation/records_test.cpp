@@ -1,0 +1,138 @@
+// Readers and calculations change no container, so they need only fail cleanly.
+#include "../expression_support.h"
+#include "../proto_support.h"
+#include "../tables_support.h"
+#include "formats/csv/table.h"
+#include "formats/json/reader.h"
+#include "formats/record_index.h"
+#include "formats/tfrecord/read.h"
+#include "formats/tfrecord/write.h"
+#include "prensor/blocks.h"
+#include "prensor/conform.h"
+#include "prensor/feature.h"
+#include "prensor/join.h"
+#include "prensor/node.h"
+#include "sweep.h"
+
+namespace tensornest::test::readers {
+namespace {
+
+Prensor read_framed(proto::ReaderOptions options, std::string_view bytes) {
+  options.block_bytes = bytes.size() / 2;
+  proto::RecordReader reader(std::move(options));
+  reader.write(bytes);
+  return reader.finish();
+}
+
+TEST_CASE("reading JSON fails cleanly, and never skips a record for want of memory") {
+  const Threads threads(GENERATE(1, 2));
+  // An escape, a repeated key, a bad line, and a field whose kinds conflict.
+  constexpr std::string_view kText = R"({"a":[{"s":"\u00e9"}],"k":1,"k":2}
+    {"a":[{"s":]}
+    {"k":"x"})";
+  const auto describe = [](const json::Result& result) {
+    return interpolate("{} {}", show(result.prensor), result.warnings.size());
+  };
+  CHECK(sweep_work([&] { return json::read(kText, {.skip_errors = true, .block_bytes = 30}); },
+                   describe) == "");
+}
+
+TEST_CASE("reading a JSON document by a root, paths and a schema fails cleanly") {
+  const json::Options options{
+      .schema = {{.name = "n", .dtype = DType::kInt8}}, .paths = {{{{"n"}}}}, .root = {{{"rows"}}}};
+  CHECK(sweep_work([&] { return json::read(R"({"rows":[{"n":1,"m":2}]})", options).prensor; }) ==
+        "");
+}
+
+TEST_CASE("protobuf and TFRecord fail cleanly") {
+  const Threads threads(GENERATE(1, 2));
+  using namespace records;
+  const std::string order =
+      delimited(number_field(1, 7) + bytes_field(2, bytes_field(2, "tag")) +
+                bytes_field(3, bytes_field(1, "k") + bytes_field(2, number_field(1, 4))));
+  const auto options = reading_messages(proto::Framing::kDelimited, order_plan());
+  CHECK(sweep_work([&] { return read_framed(options, order + order); }) == "");
+
+  const Prensor examples = from_json(R"({"a":["x"],"s":[[1]]} {"a":["y"]})");
+  CHECK(sweep_work([&] { return tfrecord::write_examples(examples, true); }) == "");
+  const Tensor file = tfrecord::write_examples(examples, true);
+  CHECK(sweep_work([&] { return read_framed(tfrecord::reading_examples({}), view_of(file)); }) ==
+        "");
+  const auto index_file = [&] {
+    RecordIndex index;
+    RecordScanner(RecordScanner::Kind::kTFRecord).scan(view_of(file), index);
+    return Tensor::vector<uint32_t>(DType::kUint32, index.cut(0, index.size(), 1));
+  };
+  CHECK(sweep_work(index_file) == "");
+}
+
+TEST_CASE("Parquet, Arrow and CSV fail cleanly") {
+  CHECK(sweep_work([] { return tables::read_gifts(3, "\x03\x02"); }) == "");
+
+  const Prensor records = from_json(R"({"a":[{"s":"x"},null]} {"b":true})");
+  const auto round_trip = [&] {
+    std::vector<arrow::Array> arrays = arrow::export_batch(records);
+    tables::name_arrays(arrays, records.fields());
+    return arrow::import_batch(records.size(), arrays);
+  };
+  CHECK(sweep_work(round_trip) == "");
+
+  const Tensor cells = texts({"1", "x", "2.5", "3"});
+  const auto read_cells = [&] {
+    csv::Table table({{"a"}, {"b"}}, std::nullopt);
+    table.add_rows(cells, std::vector{2U, 3U});
+    std::vector<std::string> warnings;
+    return table.finish(warnings);
+  };
+  CHECK(sweep_work(read_cells) == "");
+}
+
+TEST_CASE("joining and converting records fails cleanly") {
+  const Prensor records = from_json(R"({"a":[{"v":[1,null]},{}]} {"a":[{"v":[2]}]})");
+  const Schema schema{{.name = "absent", .dtype = DType::kString}};
+  const std::vector<RecordBlock> blocks = {{&records, 0}, {&records, 2}};
+  CHECK(sweep_work([&] { return concat_records({records, conform(records, schema)}); }) == "");
+  CHECK(sweep_work([&] { return take_from_blocks(blocks, std::vector{1U, 2U}); }) == "");
+  const auto rebuild = [&] {
+    const std::vector<std::pair<Path, Node>> nodes{{{"a"}, node_at(records, {"a"})},
+                                                   {{"a", "v"}, node_at(records, {"a", "v"})}};
+    return prensor_from_nodes(2, nodes);
+  };
+  CHECK(sweep_work(rebuild) == "");
+  const auto convert = [&] {
+    const Leaf leaf = leaf_at(records, {"a", "v"}, std::nullopt);
+    return std::vector{to_dense(leaf, {.dtype = DType::kFloat32}).values,
+                       to_ragged(leaf, std::nullopt, int64s({0}).reshaped({})).values,
+                       sparse_to_dense(to_sparse(leaf, std::nullopt), {}).values};
+  };
+  CHECK(sweep_work(convert) == "");
+}
+
+TEST_CASE("a calculation fails cleanly, and its program runs again") {
+  using namespace expressions;
+  Session s(R"({"k":1,"a":[{"x":3},{"x":1},{"x":2}]} {"k":1})");
+  s.callback = with_doubled_values;
+  Expression query = filter(s.in, at("a"), compared(at("a", "x"), Kind::kGt, 1), "kept");
+  query = promote(sort_by(query, at("kept"), at("x"), "sorted", false), at("sorted", "x"), "xs");
+  query = reduce(query, at("xs"), Reduction::kSum, "sum");
+  query = map_sparse(
+      query, {.paths = {at("sum")}, .name = "m", .dtype = DType::kInt64, .call = kCallback});
+  query = group_by(project(query, {{at("k"), at("m")}}), at("k"), "n", 1);
+  const auto program = s.program({query}, {at("*")});
+  CHECK(sweep_work([&] { return s.calculate(program); }) == "");
+}
+
+TEST_CASE("building an expression fails cleanly") {
+  using namespace expressions;
+  const Prensor records = from_json(R"({"a":[{"x":3}]})");
+  const auto build = [&] {
+    Session s(records);
+    return s.program({compute(s.in, "n", compared(at("a", "x"), Kind::kGt, 1))}, {at("a", "n")});
+  };
+  CHECK(sweep_work(build, [&](const auto& program) {
+          return show(Session(records).calculate(program));
+        }) == "");
+}
+
+}  // namespace
+}  // namespace tensornest::test::readers
