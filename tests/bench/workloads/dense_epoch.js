@@ -1,9 +1,9 @@
-import * as tf from "@tensorflow/tfjs";
 import { Dataset, tensor } from "#host";
 import { assert, assertSame } from "../check.js";
 import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { shuffledOrder } from "./shuffled_order.js";
+import { tf } from "./tfjs.js";
 
 const COUNT = 60_000;
 const WIDTH = 784;
@@ -57,7 +57,6 @@ function handWritten(images) {
 
 // Its elements are tensors already, which it batches over ten times as fast as typed arrays.
 function tfData(images) {
-  tf.enableProdMode();
   const rows = Array.from({ length: COUNT }, (_, row) => tf.tensor1d(rowOf(images, row)));
   const batches = tf.data.array(rows).shuffle(COUNT, "1").batch(BATCH_SIZE);
   const epoch = (consume) =>

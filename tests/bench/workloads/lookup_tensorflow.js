@@ -1,8 +1,8 @@
 // TensorFlow's tables, as peers of the scalar lookup.
-import * as tf from "@tensorflow/tfjs";
 import { startPython } from "#host";
 import { assertSame } from "../check.js";
 import { seededRandom } from "../../support/random.js";
+import { tf } from "./tfjs.js";
 
 const [FLOAT, INT32] = [1, 3];
 

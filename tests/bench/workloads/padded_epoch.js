@@ -1,9 +1,9 @@
-import * as tf from "@tensorflow/tfjs";
 import { Dataset, Prensor } from "#host";
 import { assert, assertSame } from "../check.js";
 import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
 import { shuffledOrder } from "./shuffled_order.js";
+import { tf } from "./tfjs.js";
 
 const COUNT = 200_000;
 const MAX_LENGTH = 128;
@@ -87,7 +87,6 @@ function paddedTensors(sequence) {
 }
 
 function tfData(sequences) {
-  tf.enableProdMode();
   const padded = sequences.map(paddedTensors);
   const batches = tf.data.array(padded).shuffle(padded.length, "1").batch(BATCH_SIZE);
   const epoch = (consume) =>

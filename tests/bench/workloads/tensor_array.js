@@ -1,8 +1,8 @@
-import * as tf from "@tensorflow/tfjs";
 import { TensorArray, tensor, zeros } from "#host";
 import { assertSame } from "../check.js";
 import { scaled } from "../measure.js";
 import { seededRandom } from "../../support/random.js";
+import { tf } from "./tfjs.js";
 
 function randomFloats(length) {
   const random = seededRandom(4);
@@ -31,7 +31,6 @@ function writeThenStack(name, usualCount, shape) {
     name,
     bytes: 4 * usualCount * size,
     prepare(scale) {
-      tf.enableProdMode();
       const count = scaled(usualCount, scale);
       const all = randomFloats(count * size);
       const steps = Array.from({ length: count }, (_, i) => all.slice(i * size, (i + 1) * size));
