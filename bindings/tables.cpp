@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/crc.h"
+#include "base/function_ref.h"
 #include "codec.h"
 #include "endpoint.h"
 #include "formats/arrow/array.h"
@@ -51,10 +52,19 @@ parquet::Chunk read_chunk(Request& in) {
           .pages = in.list(read_page)};
 }
 
-std::unique_ptr<Prensor> read_row_group(uint32_t row_count) {
+// Replies with the room that is left.
+std::unique_ptr<Prensor> expanding(double room, FunctionRef<Prensor(Expansion)> read) {
+  std::atomic left = static_cast<uint64_t>(room);
+  auto records = std::make_unique<Prensor>(read(Expansion(left)));
+  reply().put_uint64(left);
+  return records;
+}
+
+std::unique_ptr<Prensor> read_row_group(uint32_t row_count, double room) {
   const Schema schema = read_schema(request());
-  return std::make_unique<Prensor>(
-      parquet::read_row_group(row_count, schema, request().list(read_chunk)));
+  return expanding(room, [&](Expansion expansion) {
+    return parquet::read_row_group(row_count, schema, request().list(read_chunk), expansion);
+  });
 }
 
 uint32_t gzip_crc() { return crc32(Crc::kGzip, view_of(request().tensor())); }
@@ -75,8 +85,10 @@ arrow::Array read_array(Request& in) {
           .children = in.list(read_array)};
 }
 
-std::unique_ptr<Prensor> import_batch(uint32_t length) {
-  return std::make_unique<Prensor>(arrow::import_batch(length, request().list(read_array)));
+std::unique_ptr<Prensor> import_batch(uint32_t length, double room) {
+  return expanding(room, [&](Expansion expansion) {
+    return arrow::import_batch(length, request().list(read_array), expansion);
+  });
 }
 
 void write_arrays(const std::vector<arrow::Array>& arrays) {

@@ -13,6 +13,7 @@ import { describe } from "./base/objects.js";
 import { loadPapa, Rows } from "./formats/csv/rows.js";
 import { CsvTable, headerOf } from "./formats/csv/table.js";
 import { refuseOtherFormat } from "./formats/detect.js";
+import { Expansion } from "./formats/expansion.js";
 import type { ReadOptions } from "./formats/selection.js";
 import type { Prensor } from "./prensor/prensor.js";
 
@@ -41,20 +42,16 @@ export function readCSV(
   return inAsyncCall("readCSV", async () => {
     checkCSVOptions(options);
     const { names, skipRows = 0, delimiter, encoding = "utf-8" } = options;
-    const rows = new Rows(
-      await loadPapa(),
-      await textOf(input, encoding),
-      skipRows,
-      delimiter,
-      options.quotes ?? true,
-    );
-    let table = names && new CsvTable({ names: [...names] }, options);
+    const text = await textOf(input, encoding);
+    const expansion = new Expansion(text.length);
+    const rows = new Rows(await loadPapa(), text, skipRows, delimiter, options.quotes ?? true);
+    let table = names && new CsvTable({ names: [...names] }, options, expansion);
     try {
       rows.forEach((cells, rowNumber) => {
         if (table) table.add(cells, rowNumber);
-        else table = new CsvTable(headerOf(cells, rowNumber), options);
+        else table = new CsvTable(headerOf(cells, rowNumber), options, expansion);
       });
-      table ??= new CsvTable({ names: [] }, options);
+      table ??= new CsvTable({ names: [] }, options, expansion);
       return table.finish(rows.endsLine);
     } finally {
       table?.dispose();

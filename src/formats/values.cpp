@@ -2,7 +2,7 @@
 
 namespace tensornest {
 
-void Values::add_texts(const Tensor& source, std::span<const uint32_t> rows) {
+void Values::add_texts(const Tensor& source, std::span<const uint32_t> rows, Expansion expansion) {
   const uint32_t* const starts = source.offsets().data();
   uint32_t* const ends = offsets_.reserve_more(rows.size());
   uint64_t end = bytes_.size();
@@ -10,6 +10,7 @@ void Values::add_texts(const Tensor& source, std::span<const uint32_t> rows) {
     end += starts[rows[i] + 1] - starts[rows[i]];
     ends[i] = static_cast<uint32_t>(end);
   }
+  expansion.add(end - bytes_.size());
   const size_t total = checked_size(end) - bytes_.size();
   char* out = bytes_.reserve_more(checked_add(total, simd::kWidth));
   const std::span<const char> texts = source.bytes();

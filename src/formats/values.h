@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "formats/expansion.h"
 #include "tensor/tensor.h"
 
 namespace tensornest {
@@ -45,7 +46,7 @@ class Values {
     return reinterpret_cast<T*>(room);
   }
   // Adds the given elements of a text vector. Each is in range.
-  void add_texts(const Tensor& source, std::span<const uint32_t> rows);
+  void add_texts(const Tensor& source, std::span<const uint32_t> rows, Expansion expansion);
 
   void truncate(uint32_t size) noexcept {
     offsets_.truncate(size + 1);

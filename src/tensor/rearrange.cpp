@@ -101,6 +101,10 @@ Tensor tile(const Tensor& tensor, std::span<const uint32_t> multiples) {
     shape.push_back(checked_mul(loop.count, multiple));
     loops.insert(loops.end(), {{multiple, 0}, loop});
   }
+  // Text is copied through a list of positions, which is not to be made in vain.
+  if (is_text(tensor.dtype()) && tensor.size() > 0) {
+    checked_mul(tensor.bytes().size(), element_count(shape) / tensor.size());
+  }
   return copy_strided(tensor, 0, loops, std::move(shape));
 }
 

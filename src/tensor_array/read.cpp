@@ -50,6 +50,13 @@ const Row& TensorArray::row_at(int64_t index, Row& zeros) const {
   return zeros;
 }
 
+// Before any zeros are made for a result that cannot fit.
+void TensorArray::check_room_for(uint32_t count) const {
+  if (!options_.zero_fill || !known_shape_) return;
+  checked_mul(count,
+              uint64_t{element_count(*known_shape_)} * std::max<size_t>(element_bytes(dtype()), 1));
+}
+
 Pieces TensorArray::peek(int64_t index) const {
   Row zeros;
   const Row& row = row_at(index, zeros);
@@ -80,6 +87,7 @@ Pieces TensorArray::stack() const {
 
 Pieces TensorArray::stack_rows(uint32_t count, IndexAt index_at) const {
   if (count == 0 && !known_shape_) fail_without_shape(options_.element_shape);
+  check_room_for(count);
   Row zeros;
   const Shape& shape = count == 0 ? *known_shape_ : row_at(index_at(0), zeros).page->shape;
   Pieces pieces{dtype(), {count}};
@@ -102,6 +110,7 @@ std::optional<Shape> TensorArray::empty_concat_shape() const {
 }
 
 Pieces TensorArray::concat() const {
+  check_room_for(size());
   Row zeros;
   const std::optional<Shape> first =
       size() > 0 ? row_at(0, zeros).page->shape : empty_concat_shape();

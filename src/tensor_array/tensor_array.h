@@ -99,6 +99,7 @@ class TensorArray {
 
   // Reading, in read.cpp. `zeros` is made when an unwritten slot first needs it.
   const Row& row_at(int64_t index, Row& zeros) const;
+  void check_room_for(uint32_t count) const;
   std::optional<Shape> empty_concat_shape() const;
   Pieces stack_rows(uint32_t count, IndexAt index_at) const;
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
 import { fromBinary, fromJson, toBinary } from "@bufbuild/protobuf";
 import { readExamples, readRecords, writeExamples, writeRecords } from "tensornest/tfrecord";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { descriptorSetOf, entryOf, messageOf, registryOf } from "../support/descriptors.js";
 import {
   expectDamageHandled,
@@ -63,6 +63,25 @@ test("records come back from every form of a file", async () => {
   expect(await readRecords(new Uint8Array())).toEqual([]);
   // Its length is spelled as gzip starts.
   expect(await readRecords(await writeRecords([new Uint8Array(0x088b1f)]))).toHaveLength(1);
+});
+
+test.each([gzipSync, deflateSync])("files that were joined are all read: %o", async (compress) => {
+  const part = compress(await writeRecords([utf8("abc")]));
+  const file = Buffer.concat([part, part, Buffer.alloc(3), part, Buffer.alloc(2)]);
+  for (const sizes of [[999], [1], [part.length]]) {
+    expect(await readRecords(inChunks(Buffer.concat(Array(9).fill(file)), sizes))).toHaveLength(27);
+  }
+  for (const rest of [utf8("more"), part.subarray(0, -1)]) {
+    expect(await rejectionOf(readRecords(Buffer.concat([file, rest])))).toMatch(/^DATA_LOSS/);
+  }
+});
+
+test("without Node's zlib, as on the web, a stream is read and a cut one refused", async () => {
+  const gzip = await writeRecords([utf8("abc")], { compression: "gzip" });
+  const builtin = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
+  onTestFinished(() => builtin.mockRestore());
+  expect(await readRecords(gzip)).toEqual([utf8("abc")]);
+  expect(await rejectionOf(readRecords(gzip.subarray(0, -9)))).toMatch(/several files joined/);
 });
 
 test("features are lists of their own dtype, and the last of a name wins", async () => {

@@ -6,18 +6,34 @@ import { tagOf } from "./objects.js";
 export type Bytes = ReturnType<Uint8Array["slice"]>;
 export type BytesLike = ArrayBufferView | ArrayBufferLike;
 
-export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
+/** A view whose buffer has been transferred, or has shrunk from under it, only looks empty. */
+export function checkAttached(view: ArrayBufferView, name: string): void {
+  try {
+    // A DataView throws at the first, and a typed array at the second.
+    if (view.byteLength === 0 && "at" in view) (view as Uint8Array).at(0);
+  } catch {
+    failDetached(name);
+  }
+}
+
+function failDetached(name: string): never {
+  invalid(`${name} is detached: its buffer has been transferred, or has shrunk`);
+}
+
+export function bytesOf(view: ArrayBufferView, name = "an array"): Uint8Array {
+  checkAttached(view, name);
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
 /** A view of a buffer, or of another view. `what` is what the call takes, for the message. */
 export function checkBytes(value: unknown, name: string, what = "bytes"): Uint8Array {
-  const isView = ArrayBuffer.isView(value);
-  if (!isView && !tagOf(value).endsWith("ArrayBuffer")) expected(name, what, value);
+  if (ArrayBuffer.isView(value)) return bytesOf(value, name);
+  if (!tagOf(value).endsWith("ArrayBuffer")) expected(name, what, value);
   try {
-    return isView ? bytesOf(value) : new Uint8Array(value as ArrayBuffer);
+    // With a length, or the view would follow a buffer that shrinks.
+    return new Uint8Array(value as ArrayBuffer, 0, (value as ArrayBuffer).byteLength);
   } catch {
-    invalid(`${name} is detached: its buffer has been transferred`);
+    failDetached(name);
   }
 }
 

@@ -1,4 +1,6 @@
 // Optional libraries, which are loaded on first use.
+import type * as Fs from "node:fs";
+import type * as Zlib from "node:zlib";
 import { fail, TensorNestError } from "./error.js";
 
 /** `load` has literal `import()`s, which bundlers can see. `packages` is what npm installs. */
@@ -11,6 +13,17 @@ export async function loadLibrary<T>(packages: string, load: () => Promise<T>): 
       `a library that it needs did not load; run \`npm install ${packages}\` (${messageOf(error)})`,
     );
   }
+}
+
+interface NodeModules {
+  "node:fs": typeof Fs;
+  "node:zlib": typeof Zlib;
+}
+
+/** @internal Nothing on the web. It is not an import, which a bundler would try to resolve. */
+export function nodeModule<Name extends keyof NodeModules>(name: Name) {
+  const { process } = globalThis as { process?: Partial<NodeJS.Process> };
+  return process?.getBuiltinModule?.(name) as NodeModules[Name] | undefined;
 }
 
 /** Whatever a library throws while it reads a file's bytes, it means that they are bad. */

@@ -16,3 +16,30 @@ export function checkNesting(depth: number, what: string): void {
     );
   }
 }
+
+/** An engine ends the process, with nothing to catch, when an array grows a little longer. */
+const MAX_JS_VALUES = 100_000_000;
+
+/** For a count that no memory in use vouches for. `what` is a plural. */
+export function checkJsValues(count: number, what: string): number {
+  if (count <= MAX_JS_VALUES) return count;
+  fail("RESOURCE_EXHAUSTED", `${count} ${what} are past the limit of ${MAX_JS_VALUES} JS values`);
+}
+
+interface Field {
+  field: { listDepth?: number; fields?: unknown };
+  children: readonly Field[];
+}
+
+/** For the fields that a file says it has. */
+export function checkFieldLimits(fields: readonly Field[]): void {
+  let count = 0;
+  function check({ field, children }: Field, depth: number): void {
+    if (++count > MAX_FIELDS)
+      fail("RESOURCE_EXHAUSTED", `the schema is past the limit of ${MAX_FIELDS} fields`);
+    depth += (field.listDepth ?? 0) + (field.fields ? 1 : 0);
+    checkNesting(depth, "the schema");
+    for (const child of children) check(child, depth);
+  }
+  for (const field of fields) check(field, 0);
+}

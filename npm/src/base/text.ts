@@ -1,7 +1,7 @@
 import { checkSize } from "./arguments.js";
-import { allocateBytes } from "./bytes.js";
+import { allocateBytes, checkAttached } from "./bytes.js";
 import { invalid } from "./error.js";
-import { MAX_SIZE } from "./limits.js";
+import { checkJsValues, MAX_SIZE } from "./limits.js";
 import { describe } from "./objects.js";
 
 const encoder = new TextEncoder();
@@ -40,6 +40,7 @@ export function packTexts(texts: readonly (string | Uint8Array)[]): Packed {
         continue;
       }
     }
+    if (text.length === 0 && !isString) checkAttached(text, `element ${i}`);
     const encoded = isString ? encodeText(text) : text;
     const needed = checkSize(end + encoded.length, "the length of all the text");
     if (needed > bytes.length) {
@@ -54,6 +55,7 @@ export function packTexts(texts: readonly (string | Uint8Array)[]): Packed {
 }
 
 export function unpackTexts({ bytes, offsets }: Packed, as: "string" | "bytes") {
+  checkJsValues(offsets.length - 1, "texts");
   if (as === "string") return decodeTexts(bytes, offsets);
   return Array.from(offsets.subarray(1), (end, i) => bytes.slice(offsets[i], end));
 }

@@ -4,6 +4,7 @@ import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
+import { checkApart } from "../tensor/out.js";
 import { Tensor } from "../tensor/tensor.js";
 import type { HeldDataset, Reading } from "../wasm/single-node.js";
 import { EACH, EVERYTHING, LENGTHS, STACKED } from "./plan.js";
@@ -71,6 +72,13 @@ export class Reader {
         inPlace(
           () => structure.paths[i]!.replace("element", "out"),
           () => checkValueRoom(out[i], value),
+        );
+      }
+      if (out.length > 0) {
+        const parts = values.flatMap(({ tensors }, i) => tensors.map((_, j) => out[i]?.tensors[j]));
+        checkApart(
+          parts,
+          values.flatMap(({ tensors }) => tensors),
         );
       }
       return structure.pack(

@@ -123,9 +123,9 @@ function checkPaddedSpec(spec: PaddedSpec): LeafSpec {
 
 /** The containers of a spec. A field that is named `dtype` holds a spec, never a string. */
 function containersOf(spec: unknown, depth = 0): unknown {
+  if (!isArray(spec) && (!isPlainObject(spec) || typeof spec.dtype === "string")) return null;
   checkNesting(depth, "the spec");
   if (isArray(spec)) return spec.map((part) => containersOf(part, depth + 1));
-  if (!isPlainObject(spec) || typeof spec.dtype === "string") return null;
   return Object.fromEntries(
     Object.entries(spec).map(([key, part]) => [key, containersOf(part, depth + 1)]),
   );

@@ -83,7 +83,11 @@ export class BlockCache {
       const work = missing.slice(0, LOADS_PER_READ).map(loadMissing);
       if (scattered.length > 0) work.push(readScattered());
       this.#readAhead(runs, scattered.length === 0);
-      if (work.length > 0) await Promise.all(work).finally(() => this.checkAlive());
+      try {
+        if (work.length > 0) await Promise.all(work);
+      } finally {
+        this.checkAlive();
+      }
       return { records: parts.joinAsTheyAre(), numbers: itemsOf(order) };
     } finally {
       this.#reads.delete(parts);

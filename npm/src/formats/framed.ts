@@ -1,7 +1,6 @@
 // Feeds the core's reader of framed records: TFRecord files, and length-delimited messages.
-import { checkBytes, type Bytes, type BytesLike } from "../base/bytes.js";
-import { fail, invalid } from "../base/error.js";
-import { messageOf } from "../base/library.js";
+import { checkAttached, checkBytes, type BytesLike } from "../base/bytes.js";
+import { invalid } from "../base/error.js";
 import { describe, tagOf } from "../base/objects.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { FieldList } from "../prensor/schema.js";
@@ -12,6 +11,7 @@ import type { Request } from "../runtime/request.js";
 import type { RecordReader as NativeReader } from "../wasm/single-node.js";
 import { formatOf, HEAD_BYTES } from "./detect.js";
 import { feed } from "./feed.js";
+import { inflated } from "./inflate.js";
 import { conformed } from "./parts.js";
 import { chunksOf } from "./stream.js";
 
@@ -29,6 +29,7 @@ export class RecordReader extends Handle {
   }
 
   write(bytes: Uint8Array): void {
+    checkAttached(bytes, "the input");
     feed(this.#native, bytes);
   }
 
@@ -89,9 +90,10 @@ export async function readFramed(
   let reader: RecordReader | undefined;
   try {
     let head = (await chunks.next()).value as Uint8Array;
+    checkAttached(head, "the input");
     const compression = compressionOf(head, mayBeZlib);
     if (compression) {
-      chunks = withHead(decompressed(head, stored, compression));
+      chunks = withHead(inflated(startingWith(head, stored), compression));
       head = (await chunks.next()).value as Uint8Array;
     }
     reader = open(head);
@@ -114,54 +116,18 @@ async function* withHead(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Ar
     } else if (head.length + bytes.length < HEAD_BYTES) {
       head = Uint8Array.of(...head, ...bytes);
     } else {
-      const taken = head.length === 0 ? bytes.length : HEAD_BYTES - head.length;
+      const { length } = bytes;
+      const taken = head.length === 0 ? length : HEAD_BYTES - head.length;
       yield head.length === 0 ? bytes : Uint8Array.of(...head, ...bytes.subarray(0, taken));
       head = undefined;
-      if (taken < bytes.length) yield bytes.subarray(taken);
+      if (taken < length) checkAttached(bytes, "the input");
+      if (taken < length) yield bytes.subarray(taken);
     }
   }
   if (head) yield head;
 }
 
-async function* decompressed(
-  head: Uint8Array,
-  rest: AsyncIterator<Uint8Array, void>,
-  format: CompressionFormat,
-) {
-  // Browsers expand all of a piece before they pass any on, and it may grow a thousandfold.
-  const pieceBytes = 1 << 16;
-  let pending = head;
-  let sourceFailure: { error: unknown } | undefined;
-  const pieces = new ReadableStream<Bytes>({
-    async pull(controller) {
-      try {
-        while (pending.length === 0) {
-          const next = await rest.next();
-          if (next.done) {
-            controller.close();
-            return;
-          }
-          pending = next.value;
-        }
-      } catch (error) {
-        sourceFailure = { error };
-        throw error;
-      }
-      controller.enqueue(new Uint8Array(pending.subarray(0, pieceBytes)));
-      pending = pending.subarray(pieceBytes);
-    },
-  });
-  let count = 0;
-  try {
-    for await (const chunk of chunksOf(pieces.pipeThrough(new DecompressionStream(format)))) {
-      count += (chunk as Uint8Array).length;
-      yield chunk;
-    }
-  } catch (error) {
-    if (sourceFailure) throw sourceFailure.error;
-    fail(
-      "DATA_LOSS",
-      `the compressed data is corrupt or cut short after byte ${count} of its contents (${messageOf(error)})`,
-    );
-  }
+async function* startingWith(head: Uint8Array, rest: AsyncIterable<Uint8Array>) {
+  yield head;
+  yield* rest;
 }

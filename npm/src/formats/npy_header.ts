@@ -2,6 +2,7 @@
 import { fail } from "../base/error.js";
 import { describe } from "../base/objects.js";
 import { decodeText, encodeText } from "../base/text.js";
+import { checkRank } from "../tensor/shape.js";
 import { refuseOtherFormat } from "./detect.js";
 
 export interface NpyHeader {
@@ -13,6 +14,8 @@ export interface NpyHeader {
 
 const SIGNATURE = [0x93, ...encodeText("NUMPY")];
 const ALIGNMENT = 64;
+/** All that version 1 can hold. Only named fields need more. */
+const MOST_HEADER_BYTES = 65_535;
 
 export function readHeader(bytes: Uint8Array): NpyHeader & { dataStart: number } {
   if (SIGNATURE.some((byte, i) => bytes[i] !== byte)) {
@@ -28,6 +31,8 @@ export function readHeader(bytes: Uint8Array): NpyHeader & { dataStart: number }
   if (dataStart > bytes.length)
     fail("DATA_LOSS", `the file is cut short: it ends at byte ${bytes.length}, inside its header`);
 
+  if (dataStart - start > MOST_HEADER_BYTES)
+    fail("RESOURCE_EXHAUSTED", `the header is past the limit of ${MOST_HEADER_BYTES} bytes`);
   const text = decodeText(bytes.slice(start, dataStart));
   const entry = (key: string, value: string) =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${value}`).exec(text)?.[1] ??
@@ -39,10 +44,12 @@ export function readHeader(bytes: Uint8Array): NpyHeader & { dataStart: number }
     fail("UNIMPLEMENTED", "the array has named fields; save each as an array of its own");
   // Python 2 wrote some sizes with an L.
   const sizes = entry("shape", "\\(((?:\\s*\\d+L?\\s*,)*(?:\\s*\\d+L?)?)\\s*\\)");
+  const shape = (sizes.match(/\d+/g) ?? []).map(Number);
+  checkRank(shape.length);
   return {
     descr: entry("descr", "['\"]([^'\"]*)['\"]"),
     isFortranOrder: entry("fortran_order", "(True|False)") === "True",
-    shape: (sizes.match(/\d+/g) ?? []).map(Number),
+    shape,
     dataStart,
   };
 }

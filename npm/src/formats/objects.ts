@@ -1,7 +1,8 @@
 // JS objects go to the core as JSON Lines, so that they share one set of rules with files.
 import { checkOptions, expected } from "../base/arguments.js";
+import { checkAttached } from "../base/bytes.js";
 import { invalid } from "../base/error.js";
-import { checkNesting } from "../base/limits.js";
+import { checkJsValues, checkNesting } from "../base/limits.js";
 import { describe, isArray, isBytes, isTypedArray, tagOf } from "../base/objects.js";
 import { nestPathToText, type NestPath } from "../nest/walk.js";
 import { dtypeOfArray } from "../tensor/dtype.js";
@@ -78,6 +79,7 @@ class RecordWriter {
   }
 
   #container(value: object): string {
+    if (isTypedArray(value)) checkAttached(value, `an array in record ${this.#index}`);
     if (isBytes(value)) return `x"${Array.from(value, (byte) => HEX[byte]).join("")}"`;
     checkNesting(this.#path.length, `record ${this.#index}`);
     if (value instanceof Tensor || dtypeOfArray(value)?.startsWith("float")) {
@@ -88,6 +90,7 @@ class RecordWriter {
     }
     let text = "";
     if (isArray(value) || isTypedArray(value)) {
+      checkJsValues(value.length, "items");
       for (let i = 0; i < value.length; i++) text += (i > 0 ? "," : "") + this.#child(i, value[i]);
       return `[${text}]`;
     }

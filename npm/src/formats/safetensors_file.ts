@@ -1,11 +1,12 @@
 // The layout of a safetensors file: the length of the header in 8 bytes, the header as JSON, and
 // the bytes of the tensors end to end.
 import { allocateBytes, bytesOf, type Bytes } from "../base/bytes.js";
-import { fail } from "../base/error.js";
+import { fail, TensorNestError } from "../base/error.js";
+import { checkJsonSize, parseJson } from "../base/json.js";
 import { describe, isArray, isPlainObject, setField } from "../base/objects.js";
 import { decodeText, encodeText } from "../base/text.js";
 import { allocate, ARRAY_TYPES, type NumericDType } from "../tensor/dtype.js";
-import { checkShape, shapeToText, sizeOf } from "../tensor/shape.js";
+import { checkRank, checkShape, shapeToText, sizeOf } from "../tensor/shape.js";
 import { Tensor } from "../tensor/tensor.js";
 
 export const METADATA_KEY = "__metadata__";
@@ -63,7 +64,9 @@ export function writeFile(
     const entry = { dtype: TYPE_NAMES[dtype], shape, data_offsets: offsets };
     members.push(`${JSON.stringify(name)}:${JSON.stringify(entry)}`);
   }
-  const header = encodeText(`{${members.join(",")}}`);
+  const json = `{${members.join(",")}}`;
+  checkJsonSize(json, "the header");
+  const header = encodeText(json);
   const length = Math.ceil(header.length / 8) * 8;
   if (length > MAX_HEADER_BYTES) {
     fail(
@@ -126,8 +129,9 @@ function splitFile(file: Uint8Array): { header: Record<string, unknown>; data: U
   let header: unknown;
   try {
     const decoder = new TextDecoder("utf-8", { fatal: true });
-    header = JSON.parse(decoder.decode(file.slice(HEADER_START, end)));
+    header = parseJson(decoder.decode(file.slice(HEADER_START, end)), "the header");
   } catch (error) {
+    if (error instanceof TensorNestError) throw error;
     corrupt(`the header is not JSON in UTF-8: ${(error as Error).message}`);
   }
   if (!isPlainObject(header)) corrupt(`the header is ${describe(header)}, expected an object`);
@@ -163,6 +167,7 @@ function readMetadata(given: unknown): Record<string, string> {
 export function copyOut({ type, shape, bytes }: Stored): Tensor<NumericDType> {
   const dtype = (Object.keys(TYPE_NAMES) as NumericDType[]).find((d) => TYPE_NAMES[d] === type);
   if (!dtype) fail("UNIMPLEMENTED", `its type ${describe(type)} has no dtype here`);
+  checkRank(shape.length);
   if (sizeOf(shape) * widthOf(dtype) !== bytes.length) {
     corrupt(`its shape ${shapeToText(shape)} does not fit its ${bytes.length} bytes`);
   }

@@ -4,7 +4,7 @@ import { inPlace } from "../base/error.js";
 import { isArray } from "../base/objects.js";
 import type { MapLeaves } from "../nest/types.js";
 import { toTensor, type TensorInput, type TensorLike } from "../tensor/input.js";
-import { checkOut, checkRoom } from "../tensor/out.js";
+import { checkApart, checkOut, checkRoom } from "../tensor/out.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { valuesOf, type TableSpec } from "./options.js";
 
@@ -29,12 +29,17 @@ export function outOf(spec: TableSpec, out: unknown, keys: Tensor): (Tensor | un
   if (out === undefined) return [];
   const { structure, defaults, batchAxes, keyShape } = spec;
   const batch = keyShape.length > 0 && keys.size > 0 ? keys.shape.slice(0, -1) : keys.shape;
-  return structure.map(out, (part, i) => {
-    const { dtype, shape } = defaults[i]!;
+  const results = defaults.map(({ dtype, shape }, i) => ({
+    dtype,
+    shape: shape.toSpliced(batchAxes[i]!, 0, ...batch),
+  }));
+  const tensors = structure.map(out, (part, i) => {
     const tensor = checkOut(part ?? undefined, "out");
-    checkRoom(tensor, { dtype, shape: shape.toSpliced(batchAxes[i]!, 0, ...batch) }, "out");
+    checkRoom(tensor, results[i]!, "out");
     return tensor;
   });
+  checkApart(tensors, results);
+  return tensors;
 }
 
 /** `returned` is what an update's `fn` gave. */

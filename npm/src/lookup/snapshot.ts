@@ -1,6 +1,7 @@
 // A table as a safetensors file. docs/lookup.md has the format.
 import { checkBytes, type Bytes } from "../base/bytes.js";
 import { TensorNestError } from "../base/error.js";
+import { parseJson } from "../base/json.js";
 import { corrupt, type Stored } from "../formats/safetensors_file.js";
 import { readSealed, writeSealed } from "../formats/sealed.js";
 import { Structure } from "../nest/structure.js";
@@ -90,18 +91,21 @@ export function saveSnapshot(
 }
 
 function readOptions(stored: ReadonlyMap<string, Stored>, metadata: Record<string, string>) {
-  const saved = JSON.parse(metadata.options!) as SavedOptions;
+  const saved = parseJson(metadata.options!, "its options") as SavedOptions;
   const { keyDtype, keyShape, dtypes, maxEntries } = saved;
-  const structure = new Structure(JSON.parse(metadata.structure!), "values");
+  const structure = new Structure(parseJson(metadata.structure!, "its structure"), "values");
   const open = (column: string) =>
     leafNames(structure, column).map((name, i) => new ColumnReader(stored, name, dtypes[i]!));
   const keys = new ColumnReader(stored, "keys", keyDtype);
   const defaults = open("defaults").map((column) => column.whole());
+  const untyped = new Set(saved.untyped);
   const options: LookupTableOptions = {
     keyDtype,
     keyShape,
     defaults: structure.pack(
-      defaults.map((leaf, i) => (saved.untyped.includes(i) ? leaf.toArray() : leaf)),
+      defaults.map((leaf, i) =>
+        untyped.has(i) && leaf.shape.length === 0 ? leaf.toArray() : leaf,
+      ),
     ),
     batchAxis: structure.pack(saved.batchAxes) as number,
     capacity: keys.rowCount,

@@ -1,5 +1,6 @@
 import { checkSize } from "../base/arguments.js";
-import { inPlace } from "../base/error.js";
+import { fail, inPlace } from "../base/error.js";
+import { MAX_FIELDS } from "../base/limits.js";
 import { setField } from "../base/objects.js";
 import type { Request } from "../runtime/request.js";
 import type { DType } from "../tensor/dtype.js";
@@ -32,7 +33,10 @@ export class Structure {
     private readonly name: string,
   ) {
     const start: NestPath = [name];
-    walk(like, [], true, (_, path) => this.paths.push(nestPathToText([...start, ...path])));
+    walk(like, [], true, (_, path) => {
+      if (this.paths.push(nestPathToText([...start, ...path])) <= MAX_FIELDS) return;
+      fail("RESOURCE_EXHAUSTED", `${name} has more than the limit of ${MAX_FIELDS} leaves`);
+    });
     this.skeleton = rebuild(like, () => null);
     let next = 0;
     this.#positions = rebuild(like, () => next++) as Positions;

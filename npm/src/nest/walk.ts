@@ -1,5 +1,5 @@
 import { invalid } from "../base/error.js";
-import { checkNesting } from "../base/limits.js";
+import { checkJsValues, checkNesting } from "../base/limits.js";
 import { describe, isArray, isPlainObject, setField } from "../base/objects.js";
 import { isTensorLike } from "../tensor/input.js";
 
@@ -18,7 +18,9 @@ function compareKeys(a: string, b: string): number {
 }
 
 function keysOf(container: Container): NestPath {
-  return isArray(container) ? [...container.keys()] : Object.keys(container).sort(compareKeys);
+  if (!isArray(container)) return Object.keys(container).sort(compareKeys);
+  checkJsValues(container.length, "items");
+  return [...container.keys()];
 }
 
 export function nestPathToText(path: NestPath): string {

@@ -1,7 +1,7 @@
 // Each takes a bare tensor or a nest, of any dtypes. A negative axis counts from the end.
 import { checkArray, checkInteger, checkSize } from "../base/arguments.js";
 import { inCall, inPlace, invalid } from "../base/error.js";
-import { MAX_RANK } from "../base/limits.js";
+import { checkJsValues, MAX_RANK } from "../base/limits.js";
 import type { TensorsOf } from "../nest/types.js";
 import { Request } from "../runtime/request.js";
 import { toIntegers, toTensor, type TensorInput } from "../tensor/input.js";
@@ -138,7 +138,7 @@ export function unstack<S>(tensors: S, axis = 0): TensorsOf<S>[] {
 function rowsOf({ dtype, shape: [length = 0, ...shape], data }: Tensor): Tensor[] {
   const size = sizeOf(shape);
   return Array.from(
-    { length },
+    { length: checkJsValues(length, "rows") },
     (_, row) => new Tensor(dtype, shape, data.slice(row * size, (row + 1) * size)),
   );
 }

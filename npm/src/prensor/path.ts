@@ -1,5 +1,6 @@
 import { expected } from "../base/arguments.js";
-import { inCall, invalid } from "../base/error.js";
+import { fail, inCall, invalid } from "../base/error.js";
+import { MAX_NESTING } from "../base/limits.js";
 import { describe, INSPECT, isArray } from "../base/objects.js";
 import type { Request } from "../runtime/request.js";
 
@@ -8,7 +9,7 @@ export type PathLike = string | readonly string[] | Path;
 
 // A step is a JSON string, or text in which dots lie only inside brackets: a.(p.q).m[1.5]."x.y"
 const STEP = /"(?:[^"\\]|\\.)*"(?=\.|$)|(?:[^.()[\]]|\([^()]*\)|\[[^\]]*\])+/y;
-const PLAIN_PATH = /^\w+(\.\w+)*$/;
+const PLAIN_PATH = /^\w+(\.\w+){0,16}$/;
 
 /** The field names that lead from a record to one of its parts. */
 export class Path {
@@ -42,15 +43,16 @@ export function stepToText(step: string): string {
 
 export function parseSteps(text: unknown): string[] {
   if (typeof text !== "string") expected("a path", "text", text);
-  return (
+  return checkLength(
     splitSteps(text) ??
-    invalid(
-      `${describe(text)} has an empty step or an unclosed bracket; ` +
-        `to reach such a key, put it in double quotes or give an array of steps`,
-    )
+      invalid(
+        `${describe(text)} has an empty step or an unclosed bracket; ` +
+          `to reach such a key, put it in double quotes or give an array of steps`,
+      ),
   );
 }
 
+/** Stops one step past the limit. */
 function splitSteps(text: string): string[] | undefined {
   if (text === "") return [];
   if (PLAIN_PATH.test(text)) return text.includes(".") ? text.split(".") : [text];
@@ -59,7 +61,7 @@ function splitSteps(text: string): string[] | undefined {
     const step = STEP.exec(text)?.[0];
     if (step === undefined) return undefined;
     steps.push(unquote(step));
-    if (STEP.lastIndex === text.length) return steps;
+    if (STEP.lastIndex === text.length || steps.length > MAX_NESTING) return steps;
     if (text[STEP.lastIndex] !== ".") return undefined;
   }
 }
@@ -72,9 +74,14 @@ function unquote(step: string): string {
   }
 }
 
+function checkLength<Steps extends readonly unknown[]>(steps: Steps): Steps {
+  if (steps.length <= MAX_NESTING) return steps;
+  fail("RESOURCE_EXHAUSTED", `a path is past the limit of ${MAX_NESTING} steps`);
+}
+
 function checkSteps(steps: unknown): string[] {
   if (!isArray(steps)) expected("a path", "dotted text or an array of steps", steps);
-  return Array.from(steps, (step) =>
+  return Array.from(checkLength(steps), (step) =>
     typeof step === "string" ? step : expected("each step of a path", "a string", step),
   );
 }
@@ -85,7 +92,7 @@ export function checkPath(path: unknown): PathLike {
 }
 
 export function stepsOf(path: unknown): string[] {
-  if (typeof path === "string") return splitSteps(path) ?? [path];
+  if (typeof path === "string") return checkLength(splitSteps(path) ?? [path]);
   return checkSteps(path instanceof Path ? path.steps : path);
 }
 

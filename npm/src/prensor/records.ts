@@ -1,4 +1,5 @@
 // Columns to JS objects, one column at a time.
+import { checkJsValues } from "../base/limits.js";
 import { setField } from "../base/objects.js";
 import type { Scalar } from "../tensor/dtype.js";
 import { splitRows } from "../tensor/ragged.js";
@@ -37,6 +38,7 @@ export function buildRecords(
 }
 
 function emptyObjects(count: number): RecordObject[] {
+  checkJsValues(count, "objects");
   const objects: RecordObject[] = [];
   for (let i = 0; i < count; i++) objects.push({});
   return objects;
@@ -72,6 +74,7 @@ function assignLists(
 /** 64-bit integers are numbers, unless one in the column needs a bigint. */
 function valuesOf(values: Tensor): Scalar[] {
   if (values.dtype !== "int64" && values.dtype !== "uint64") return values.toArray() as Scalar[];
+  checkJsValues(values.size, "values");
   const words = lowWords(values as Tensor<"int64">);
   const isSigned = values.dtype === "int64";
   const numbers: number[] = [];

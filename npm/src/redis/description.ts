@@ -1,6 +1,7 @@
 // What a table stores beside its rows, and how it names both. docs/scaling.md has the format.
 import { Buffer } from "node:buffer";
 import { fail } from "../base/error.js";
+import { parseJson } from "../base/json.js";
 import { describe } from "../base/objects.js";
 import type { TableSpec } from "../lookup/options.js";
 import { checksumOf } from "../runtime/checksum.js";
@@ -81,8 +82,9 @@ export class Description {
 /** `parts` are the keys and the leaves, in words. */
 function read(stored: Buffer): { version?: number; parts?: string[] } {
   try {
-    const { format, version, keyDtype, keyShape, leaves } = JSON.parse(
+    const { format, version, keyDtype, keyShape, leaves } = parseJson(
       stored.toString(),
+      "it",
     ) as Described;
     if (format !== FORMAT) return {};
     if (version !== FORMAT_VERSION) return { version };

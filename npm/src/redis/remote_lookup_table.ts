@@ -73,9 +73,12 @@ export class RemoteLookupTable<const Values = unknown> extends Handle {
     return inAsyncCall("RemoteLookupTable.lookup", async () => {
       checkOptions(options, ["out"]);
       const given = keysOf(this.#spec, keys);
-      const out = outOf(this.#spec, options.out, given);
+      const { out } = options;
+      outOf(this.#spec, out, given);
       const batch = new Batch(this, given);
-      return this.#pack(batch.unpack(await this.#store.read(batch.names), out));
+      const rows = await this.#store.read(batch.names);
+      // Checked again, since its buffers may have been transferred meanwhile.
+      return this.#pack(batch.unpack(rows, outOf(this.#spec, out, given)));
     });
   }
 

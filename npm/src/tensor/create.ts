@@ -1,5 +1,6 @@
 import { checkOptions, checkSize, expected } from "../base/arguments.js";
 import { inCall, invalid } from "../base/error.js";
+import { checkJsValues } from "../base/limits.js";
 import { isBytes } from "../base/objects.js";
 import {
   allocate,
@@ -10,6 +11,7 @@ import {
   type NumericDType,
   type Scalar,
 } from "./dtype.js";
+import { generateElements } from "./elements.js";
 import { toTensor, type TensorInput } from "./input.js";
 import { checkShape, sizeOf } from "./shape.js";
 import { fitShape, Tensor } from "./tensor.js";
@@ -110,19 +112,23 @@ export function range<N extends number | bigint, D extends NumericDType = Defaul
       }
     }
     if (Number(bounds[2]) === 0) invalid("step must not be 0");
-    const values = isWide ? bigintRange(bounds.map(BigInt)) : numberRange(bounds as number[]);
-    return toTensor(values, (optionalDType(dtype) ?? (isWide ? "int64" : undefined)) as D);
+    const wanted = optionalDType(dtype) ?? (isWide ? "int64" : undefined);
+    if (wanted && isText(wanted)) expected("dtype", "numeric", wanted);
+    const [length, at] = isWide ? bigintRange(bounds.map(BigInt)) : numberRange(bounds as number[]);
+    const data = generateElements(checkLength(length), at, wanted);
+    return new Tensor(wanted ?? "float32", [data.length], data) as Tensor<D>;
   });
 }
 
-function numberRange([start = 0, stop = 0, step = 1]: number[]): number[] {
-  const length = checkLength(Math.ceil((stop - start) / step));
-  return Array.from({ length }, (_, i) => start + i * step);
+type Steps = [length: number, at: (index: number) => number | bigint];
+
+function numberRange([start = 0, stop = 0, step = 1]: number[]): Steps {
+  return [Math.ceil((stop - start) / step), (i) => start + i * step];
 }
 
-function bigintRange([start = 0n, stop = 0n, step = 1n]: bigint[]): bigint[] {
-  const length = checkLength(Number((stop - start + step - (step > 0n ? 1n : -1n)) / step));
-  return Array.from({ length }, (_, i) => start + BigInt(i) * step);
+function bigintRange([start = 0n, stop = 0n, step = 1n]: bigint[]): Steps {
+  const length = (stop - start + step - (step > 0n ? 1n : -1n)) / step;
+  return [Number(length), (i) => start + BigInt(i) * step];
 }
 
 function checkLength(length: number): number {
@@ -138,6 +144,8 @@ function filled(sizes: unknown, value: unknown, wanted: unknown): Tensor {
   const one = toTensor(value, optionalDType(wanted) ?? (isBytes(value) ? "bytes" : undefined));
   if (one.shape.length > 0) expected("value", "a scalar", value);
   const size = sizeOf(shape);
-  const data = isText(one.dtype) ? new Array<never>(size) : allocate(one.dtype, size);
+  const data = isText(one.dtype)
+    ? new Array<never>(checkJsValues(size, "texts"))
+    : allocate(one.dtype, size);
   return new Tensor(one.dtype, shape, data.fill(one.data[0] as never));
 }

@@ -6,7 +6,7 @@ import type { Reply } from "../runtime/reply.js";
 import type { Request } from "../runtime/request.js";
 import { dtypeIndex, type DType, type Scalar } from "./dtype.js";
 import { isTensorLike, toTensor } from "./input.js";
-import { checkOut, checkRoom } from "./out.js";
+import { checkApart, checkOut, checkRoom } from "./out.js";
 import { writePartialShape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
 
@@ -96,6 +96,7 @@ export function denseReader<D extends DType>(
     // Both are checked before either is written.
     checkRoom(valuesOut, values, "out.values");
     checkRoom(maskOut, mask, "out.mask");
+    checkApart([valuesOut, maskOut], [values, mask]);
     return { values: values.copy(valuesOut), mask: mask.copy(maskOut) } as Dense<D>;
   };
 }

@@ -1,7 +1,14 @@
 // JS values to the elements of a dtype. A float dtype rounds; any other must hold a value exactly.
 import { invalid } from "../base/error.js";
 import { describe, isBytes } from "../base/objects.js";
-import { allocate, isText, type DataOf, type DType, type NumericDType } from "./dtype.js";
+import {
+  allocate,
+  isText,
+  type DataOf,
+  type DType,
+  type NumericData,
+  type NumericDType,
+} from "./dtype.js";
 import { float16Bits } from "./float16.js";
 import { positionToText } from "./shape.js";
 
@@ -101,13 +108,31 @@ export function inferDType(values: ArrayLike<unknown>, shape: readonly number[])
     if (typeof value === "bigint") dtype = "int64";
     if (changed < 0 && isIntegerThatFloat32Changes(value)) changed = i;
   }
-  if (dtype === "float32" && changed >= 0) {
-    invalid(
-      `float32 would change the integer ${describe(values[changed])}${place(changed, shape)}; ` +
-        `give a dtype, such as "int64" or "float64"`,
-    );
-  }
+  if (dtype === "float32" && changed >= 0) refuseFloat32(values[changed], changed, shape);
   return dtype;
+}
+
+function refuseFloat32(value: unknown, index: number, shape: readonly number[]): never {
+  invalid(
+    `float32 would change the integer ${describe(value)}${place(index, shape)}; ` +
+      `give a dtype, such as "int64" or "float64"`,
+  );
+}
+
+/** A vector of numbers that are never all JS values at once. Without a dtype, it is float32. */
+export function generateElements(
+  length: number,
+  valueAt: (index: number) => number | bigint,
+  dtype: NumericDType | undefined,
+): NumericData {
+  const stored = dtype ?? "float32";
+  const [data, encode] = [allocate(stored, length), ENCODERS[stored]];
+  for (let i = 0; i < length; i++) {
+    const value = valueAt(i);
+    if (!dtype && isIntegerThatFloat32Changes(value)) refuseFloat32(value, i, [length]);
+    data[i] = (encode(value) ?? misfit(value, i, stored, [length])) as number;
+  }
+  return data;
 }
 
 // Past 2^53 every number is whole, and one such as 1e30 is meant as a float.

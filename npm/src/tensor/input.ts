@@ -1,5 +1,7 @@
 // What may stand where a tensor is expected.
+import { checkAttached } from "../base/bytes.js";
 import { inPlace, invalid } from "../base/error.js";
+import { checkJsValues } from "../base/limits.js";
 import { describe, isArray, isBytes, isTypedArray, tagOf } from "../base/objects.js";
 import {
   ARRAY_TYPES,
@@ -13,8 +15,8 @@ import {
   type Scalar,
 } from "./dtype.js";
 import { checkTexts, encodeElements, inferDType } from "./elements.js";
-import { checkRank, checkShape, positionToText, shapeToText, sizeOf } from "./shape.js";
-import { Tensor } from "./tensor.js";
+import { checkRank, checkShape, positionToText, sizeOf } from "./shape.js";
+import { checkData, Tensor } from "./tensor.js";
 
 /** One of ours, as it is or as it arrives from a worker, or one of ONNX Runtime's. */
 export type TensorLike =
@@ -66,11 +68,9 @@ function fromParts<D extends DType>(dtype: D, shape: number[], given: unknown): 
     ? isArray(given) && checkTexts(given, dtype, [given.length])
     : isTypedArray(given) && viewAs(given, dtype);
   if (!data) invalid(`the data of a ${dtype} tensor cannot be ${describe(given)}`);
-  if (data.length !== sizeOf(shape)) {
-    const advice = data.length === 0 ? " (was its buffer transferred?)" : "";
-    invalid(`shape ${shapeToText(shape)} does not fit data of ${data.length} elements${advice}`);
-  }
-  return new Tensor(dtype, shape, data as DataOf<D>);
+  const tensor = new Tensor(dtype, shape, data as DataOf<D>);
+  checkData(tensor);
+  return tensor;
 }
 
 function viewAs(array: ArrayBufferView & ArrayLike<unknown>, dtype: NumericDType) {
@@ -84,6 +84,7 @@ function fromValues(value: unknown, wanted: DType | undefined): Tensor {
   const own = dtypeOfArray(value);
   if (own && wanted !== "string" && wanted !== "bytes") {
     const array = value as NumericData;
+    if (array.length === 0) checkAttached(array, "the array");
     const data = viewAs(array, wanted ?? own);
     if (data) return new Tensor(wanted ?? own, [data.length], data);
   }
@@ -100,9 +101,10 @@ function fromLists(value: unknown, wanted: DType | undefined): Tensor {
   let dtype = wanted;
   for (let item = value; isList(item); item = item[0]) {
     checkRank(shape.push(item.length));
+    if (isTypedArray(item)) checkAttached(item, "the array");
     dtype ??= dtypeOfArray(item);
   }
-  checkShape(shape);
+  checkJsValues(sizeOf(checkShape(shape)), "items");
   const isVector = shape.length === 1 && isArray(value) && value.every(isScalar);
   const values: unknown[] = isVector ? (value as unknown[]) : [];
   const collect = (item: unknown, axis: number, index: number): void => {

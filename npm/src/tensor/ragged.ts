@@ -8,8 +8,8 @@ import { DENSE_KEYS, denseReader, writePadding, type Dense, type DenseOptions } 
 import type { DType, ScalarOf } from "./dtype.js";
 import { toTensor, type TensorInput } from "./input.js";
 import { print, type Printable } from "./print.js";
-import { shapeToText } from "./shape.js";
-import { printable, type NestedArray, type Tensor } from "./tensor.js";
+import { checkRank, shapeToText } from "./shape.js";
+import { checkData, hasData, printable, type NestedArray, type Tensor } from "./tensor.js";
 
 /** Lists of unequal lengths, to any depth, over one flat tensor. A plain value, like `Tensor`. */
 export class RaggedTensor<D extends DType = DType> {
@@ -32,6 +32,7 @@ export class RaggedTensor<D extends DType = DType> {
       const levels = [...(isList ? rowSplits : [rowSplits]), ...(inner?.rowSplits ?? [])].map(
         (level, i) => inPlace(`rowSplits[${i}]`, () => toTensor(level, "int64")),
       );
+      checkRank(levels.length + flat.shape.length);
       checkLevels(levels, flat);
       return [flat, levels] as const;
     });
@@ -49,6 +50,7 @@ export class RaggedTensor<D extends DType = DType> {
   }
 
   toArray(): NestedArray<ScalarOf<D>>[] {
+    inCall("RaggedTensor.toArray", () => this.rowSplits.forEach(checkData));
     return this.rowSplits.reduceRight(
       (items, splits) => splitRows(items, splits.data),
       this.values.toArray() as NestedArray<ScalarOf<D>>[],
@@ -72,6 +74,7 @@ export class RaggedTensor<D extends DType = DType> {
   }
 
   toString(): string {
+    if (![this.values, ...this.rowSplits].every(hasData)) return "RaggedTensor (detached)";
     const rows = (level: number, begin: number, end: number): Printable => ({
       length: end - begin,
       at: (i) => {

@@ -9,7 +9,7 @@ import type { DType } from "./dtype.js";
 import { toTensor, type TensorInput } from "./input.js";
 import { print, scalarToText } from "./print.js";
 import { shapeToText } from "./shape.js";
-import { elementReader, Tensor } from "./tensor.js";
+import { elementReader, hasData, Tensor } from "./tensor.js";
 
 /** Values at coordinates, in TensorFlow's form. A plain value, like `Tensor`. */
 export class SparseTensor<D extends DType = DType> {
@@ -64,6 +64,7 @@ export class SparseTensor<D extends DType = DType> {
   }
 
   toString(): string {
+    if (![this.indices, this.values].every(hasData)) return "SparseTensor (detached)";
     const rank = this.denseShape.size;
     const read = elementReader(this.values);
     const at = (i: number) =>

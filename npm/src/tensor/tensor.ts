@@ -1,5 +1,6 @@
 import { checkArray } from "../base/arguments.js";
 import { inCall, invalid, refuseConstructor } from "../base/error.js";
+import { checkJsValues } from "../base/limits.js";
 import { INSPECT, isArray } from "../base/objects.js";
 import { isText, type DataOf, type DType, type ScalarOf } from "./dtype.js";
 import { float16Value } from "./float16.js";
@@ -50,6 +51,11 @@ export class Tensor<D extends DType = DType> {
 
   /** The elements as nested arrays, or the one element of a scalar. */
   toArray(): NestedArray<ScalarOf<D>> {
+    inCall("Tensor.toArray", () => {
+      checkData(this);
+      const empty = this.shape.indexOf(0);
+      checkJsValues(sizeOf(empty < 0 ? this.shape : this.shape.slice(0, empty)), "items");
+    });
     const read = elementReader(this);
     let next = 0;
     const build = (axis: number): NestedArray<ScalarOf<D>> => {
@@ -68,7 +74,8 @@ export class Tensor<D extends DType = DType> {
   }
 
   toString(): string {
-    return print(`Tensor ${this.dtype} ${shapeToText(this.shape)}`, printable(this), this.size);
+    const title = `Tensor ${this.dtype} ${shapeToText(this.shape)}`;
+    return hasData(this) ? print(title, printable(this), this.size) : `${title} (detached)`;
   }
 
   /** @internal A scalar works in `>` and `==`. Without this, any tensor would be NaN there. */
@@ -89,9 +96,22 @@ export class Tensor<D extends DType = DType> {
   }
 }
 
+/** False once its buffer has been transferred, or has shrunk. */
+export function hasData({ shape, data }: Pick<Tensor, "shape" | "data">): boolean {
+  return data.length === sizeOf(shape);
+}
+
+export function checkData(tensor: Pick<Tensor, "shape" | "data">): void {
+  if (hasData(tensor)) return;
+  const { shape, data } = tensor;
+  const advice = data.length === 0 ? " (was its buffer transferred?)" : "";
+  invalid(`shape ${shapeToText(shape)} does not fit data of ${data.length} elements${advice}`);
+}
+
 /** `wanted`, checked against the size of `tensor`, with any -1 filled in. */
 export function fitShape(wanted: unknown, tensor: Tensor): number[] {
   const sizes = checkArray(wanted, "shape");
+  checkData(tensor);
   const { length } = tensor.data;
   const open = sizes.findIndex((size) => size === -1);
   const shape = checkShape(open < 0 ? sizes : sizes.with(open, 1));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/decimal.h"
+#include "formats/expansion.h"
 #include "prensor/prensor.h"
 
 namespace tensornest::arrow {
@@ -42,7 +43,7 @@ struct Array {
 };
 
 // Strings come out as bytes, unchecked. A null list is an empty one.
-Prensor import_batch(uint32_t length, const std::vector<Array>& columns);
+Prensor import_batch(uint32_t length, const std::vector<Array>& columns, Expansion expansion = {});
 
 // Uses kNull, kBits, kNumbers, kBytes, kList and kStruct, with int32 offsets and no names.
 std::vector<Array> export_batch(const Prensor& records);

@@ -52,12 +52,33 @@ Buffer<uint32_t> offsets_of(const Array& array, uint64_t limit) {
   return offsets;
 }
 
-Column import_array(const Array& array);
+// About how many bytes a copy of the parents in [begin, end) takes, with the positions that make
+// it.
+uint64_t bytes_to_copy(const Column& column, uint32_t begin, uint32_t end) noexcept {
+  uint64_t bytes = 0;
+  const auto descend = [&](const Partition& level) {
+    bytes += uint64_t{end - begin} * sizeof(uint32_t);
+    begin = level.start(begin);
+    end = level.start(end);
+  };
+  for (const Partition& list : column.lists) descend(list);
+  descend(column.present);
+  for (const Fields::Entry& field : column.fields.entries()) {
+    bytes += bytes_to_copy(*field.column, begin, end);
+  }
+  if (!column.values) return bytes;
+  const Tensor& values = *column.values;
+  if (is_text(values.dtype())) return bytes + values.offsets()[end] - values.offsets()[begin];
+  return bytes + (uint64_t{end - begin} * element_bytes(values.dtype()));
+}
+
+Column import_array(const Array& array, Expansion expansion);
 
 // Reads an array's valid values alone, as a column whose parents they are.
 class ValidValues {
  public:
-  ValidValues(const Array& array, const Partition& valid) : array_(array), valid_(valid) {}
+  ValidValues(const Array& array, const Partition& valid, Expansion expansion)
+      : array_(array), valid_(valid), expansion_(expansion) {}
 
   Column read() const {
     switch (array_.layout) {
@@ -93,11 +114,21 @@ class ValidValues {
     for (uint32_t i = 0; i < array_.length; ++i) visit(i);
   }
 
+  // For a word a value, where no buffer need vouch for their number.
+  void add_positions() const { expansion_.add(uint64_t{array_.length} * sizeof(uint32_t)); }
+
+  void add_copies(const Column& column, uint32_t parent, uint32_t count) const {
+    if (count == 0) return;
+    expansion_.add(std::min(bytes_to_copy(column, parent, parent + 1), kMaxSize) * count);
+  }
+
   // `column` has a parent for each value, null or not, and may have more.
   Column valid_of(Column column) const {
     const uint32_t count = column.outermost().parent_count();
     expect_size(count, array_.length, "values");
-    return count == valid_.size() ? std::move(column) : take_parents(column, valid_.parents());
+    if (count == valid_.size()) return column;
+    add_positions();
+    return take_parents(column, valid_.parents());
   }
 
   Column leaf(const Tensor& values, bool are_all_valid = false) const {
@@ -116,12 +147,18 @@ class ValidValues {
     if (array_.layout == Layout::kFixedBytes) {
       const size_t width = array_.width;
       expect_size(bytes.size(), uint64_t{array_.length} * width, "bytes");
+      add_positions();
       for_each_valid([&](uint32_t i) { texts.add_text(bytes.substr(i * width, width)); });
     } else if (array_.layout == Layout::kViews) {
       constexpr size_t kViewBytes = 16;
       expect_size(bytes.size() / kViewBytes, array_.length, "views");
-      for_each_valid(
-          [&](uint32_t i) { texts.add_text(viewed(bytes.substr(i * kViewBytes, kViewBytes))); });
+      const auto text_at = [&](uint32_t i) {
+        return viewed(bytes.substr(i * kViewBytes, kViewBytes));
+      };
+      uint64_t total = 0;
+      for_each_valid([&](uint32_t i) { total += text_at(i).size(); });
+      expansion_.add(total);
+      for_each_valid([&](uint32_t i) { texts.add_text(text_at(i)); });
     } else {
       Buffer<uint32_t> offsets = offsets_of(array_, bytes.size());
       if (valid_.is_identity() && offsets[0] == 0) {
@@ -148,7 +185,8 @@ class ValidValues {
   }
 
   Column lists() const {
-    Column elements = import_array(array_.children[0]);
+    add_positions();
+    Column elements = import_array(array_.children[0], expansion_);
     const uint32_t available = elements.outermost().parent_count();
     Buffer<uint32_t> starts;
     Buffer<uint32_t> sizes;
@@ -173,6 +211,10 @@ class ValidValues {
       offsets.push_back(checked_add(offsets.back(), size));
     });
     if (!is_in_place || offsets.back() != available) {
+      for_each_valid([&](uint32_t i) {
+        const auto [start, size] = range_of(i);
+        if (size > 0) expansion_.add(bytes_to_copy(elements, start, start + size));
+      });
       Buffer<uint32_t> used(offsets.back());
       uint32_t* out = used.data();
       for_each_valid([&](uint32_t i) {
@@ -190,7 +232,8 @@ class ValidValues {
     std::vector<Fields::Entry> entries;
     for (const Array& child : array_.children) {
       in_place(path_to_text({&child.name, 1}), [&] {
-        entries.push_back({child.name, std::make_shared<Column>(valid_of(import_array(child)))});
+        entries.push_back(
+            {child.name, std::make_shared<Column>(valid_of(import_array(child, expansion_)))});
       });
     }
     return {.kind = Column::Kind::kObject,
@@ -203,21 +246,28 @@ class ValidValues {
     const uint32_t entry_count = array_.dictionary->outermost().parent_count();
     Buffer<uint32_t> used;
     used.reserve_more(valid_.size());
+    Buffer<uint32_t> uses(entry_count, 0);
     for_each_valid([&](uint32_t i) {
       if (indices[i] >= entry_count) {
         fail(Code::kDataLoss, "value {} is not among the {} of its dictionary", i, entry_count);
       }
       used.push_back(indices[i]);
+      ++uses[indices[i]];
     });
+    for (uint32_t entry = 0; entry < entry_count; ++entry)
+      add_copies(*array_.dictionary, entry, uses[entry]);
     return take_parents(*array_.dictionary, used);
   }
 
   Column from_runs() const {
-    const Column values = import_array(array_.children[0]);
+    const Column values = import_array(array_.children[0], expansion_);
     const Buffer<uint32_t> ends =
         positions_in(array_.buffers[0], values.outermost().parent_count(), "run ends");
     if (!std::ranges::is_sorted(ends)) fail(Code::kDataLoss, "its run ends go down");
     expect_size(ends.empty() ? 0 : ends.back(), array_.length, "values");
+    for (uint32_t run = 0, begin = 0; begin < array_.length; begin = ends[run++]) {
+      add_copies(values, run, std::min(ends[run], array_.length) - begin);
+    }
     Buffer<uint32_t> runs(array_.length);
     for (uint32_t i = 0, run = 0; i < array_.length; ++i) {
       while (ends[run] <= i) ++run;
@@ -228,20 +278,22 @@ class ValidValues {
 
   const Array& array_;
   const Partition& valid_;
+  Expansion expansion_;
 };
 
-Column import_array(const Array& array) {
+Column import_array(const Array& array, Expansion expansion) {
   const Partition valid = array.validity
                               ? Partition::from_mask(bits_as_bytes(*array.validity, array.length))
                               : Partition::identity(array.length);
-  return among(valid, ValidValues(array, valid).read());
+  return among(valid, ValidValues(array, valid, expansion).read());
 }
 
 }  // namespace
 
-Prensor import_batch(uint32_t length, const std::vector<Array>& columns) {
-  return {length,
-          import_array({.layout = Layout::kStruct, .length = length, .children = columns}).fields};
+Prensor import_batch(uint32_t length, const std::vector<Array>& columns, Expansion expansion) {
+  return {length, import_array({.layout = Layout::kStruct, .length = length, .children = columns},
+                               expansion)
+                      .fields};
 }
 
 }  // namespace tensornest::arrow

@@ -45,8 +45,11 @@ Buffer<char> join_streams(std::string_view bytes, uint32_t count, uint32_t width
 
 }  // namespace
 
-PageValues::PageValues(Physical type, uint32_t fixed_width)
-    : type_(type), width_(width_of(type, fixed_width)), values_(dtype_of(type)) {}
+PageValues::PageValues(Physical type, uint32_t fixed_width, Expansion expansion)
+    : type_(type),
+      width_(width_of(type, fixed_width)),
+      expansion_(expansion),
+      values_(dtype_of(type)) {}
 
 void PageValues::set_dictionary(std::string_view bytes, uint32_t count) {
   Values entries(values_.dtype());
@@ -58,6 +61,10 @@ void PageValues::add(Encoding encoding, std::string_view bytes, uint32_t count) 
   if (count == 0) return;
   ByteCursor in(bytes);
   const bool is_integers = type_ == Physical::kInt32 || type_ == Physical::kInt64;
+  if (encoding != Encoding::kPlain) {
+    const DType dtype = values_.dtype();
+    expansion_.add(uint64_t{count} * (is_text(dtype) ? sizeof(uint32_t) : element_bytes(dtype)));
+  }
   if (encoding == Encoding::kPlain) {
     add_plain(bytes, count, values_);
   } else if (encoding == Encoding::kPlainDictionary || encoding == Encoding::kRleDictionary) {
@@ -111,7 +118,7 @@ void PageValues::add_from_dictionary(std::string_view bytes, uint32_t count) {
   if (highest >= entries.size()) {
     fail(Code::kDataLoss, "it refers to entry {} of a dictionary of {}", highest, entries.size());
   }
-  if (is_text(entries.dtype())) return values_.add_texts(entries, indices_);
+  if (is_text(entries.dtype())) return values_.add_texts(entries, indices_, expansion_);
   visit_width(entries.dtype(), [&]<class T>(T) {
     std::ranges::transform(
         indices_, values_.extend<T>(count),
@@ -123,6 +130,9 @@ void PageValues::add_delta_texts(bool has_prefixes, std::string_view bytes, uint
   ByteCursor in(bytes);
   const Buffer<uint64_t> prefixes = has_prefixes ? read_deltas(in, count) : Buffer<uint64_t>();
   const Buffer<uint64_t> lengths = read_deltas(in, count);
+  uint64_t shared_bytes = 0;
+  for (const uint64_t prefix : prefixes) shared_bytes += static_cast<uint32_t>(prefix);
+  expansion_.add(shared_bytes);
   std::string text;
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t prefix = has_prefixes ? static_cast<uint32_t>(prefixes[i]) : 0;

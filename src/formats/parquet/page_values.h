@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "formats/expansion.h"
 #include "formats/values.h"
 
 namespace tensornest::parquet {
@@ -33,7 +34,7 @@ enum class Encoding : uint8_t {
 // Gathers the values of one column's pages. An INT96 becomes int64 nanoseconds since 1970.
 class PageValues {
  public:
-  PageValues(Physical type, uint32_t fixed_width);
+  PageValues(Physical type, uint32_t fixed_width, Expansion expansion = {});
 
   void set_dictionary(std::string_view bytes, uint32_t count);
   void add(Encoding encoding, std::string_view bytes, uint32_t count);
@@ -46,6 +47,7 @@ class PageValues {
 
   Physical type_;
   uint32_t width_;  // of a plain value; 0 for bools and byte arrays
+  Expansion expansion_;
   Values values_;
   std::optional<Tensor> dictionary_;
   Buffer<uint32_t> indices_;

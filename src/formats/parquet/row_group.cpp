@@ -16,8 +16,8 @@ struct DecodedChunk {
 
 class ChunkDecoder {
  public:
-  explicit ChunkDecoder(const Chunk& chunk) : chunk_(chunk) {
-    if (chunk.form) values_.emplace(chunk.form->type, chunk.form->fixed_width);
+  ChunkDecoder(const Chunk& chunk, Expansion expansion) : chunk_(chunk) {
+    if (chunk.form) values_.emplace(chunk.form->type, chunk.form->fixed_width, expansion);
     // A leaf's own presence, which is all that most chunks give, needs no repetition levels.
     needs_repetitions_ = std::ranges::any_of(
         chunk.links, [&](Link link) { return link.from.repetition < chunk.leaf.repetition; });
@@ -93,9 +93,9 @@ class ChunkDecoder {
 };
 
 // Frees each page once it is read.
-DecodedChunk decode_chunk(Chunk& chunk) {
+DecodedChunk decode_chunk(Chunk& chunk, Expansion expansion) {
   return in_place("column " + chunk.name, [&] {
-    ChunkDecoder decoder(chunk);
+    ChunkDecoder decoder(chunk, expansion);
     for (Page& each : chunk.pages) {
       const Page page = std::move(each);
       in_place(interpolate("the page at byte {}", page.file_offset), [&] { decoder.add(page); });
@@ -159,7 +159,8 @@ class RowAssembler {
 
 }  // namespace
 
-Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chunk> chunks) {
+Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chunk> chunks,
+                       Expansion expansion) {
   // The costliest go first, so that no thread is left with one at the end.
   std::vector<std::pair<uint64_t, size_t>> order;
   uint64_t total = 0;
@@ -174,7 +175,7 @@ Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chu
   std::ranges::sort(order, std::greater());
   std::vector<DecodedChunk> decoded(chunks.size());
   const auto decode = [&](size_t i, size_t /*thread*/) {
-    decoded[order[i].second] = decode_chunk(chunks[order[i].second]);
+    decoded[order[i].second] = decode_chunk(chunks[order[i].second], expansion);
   };
   if (worthwhile_tasks(total) > 1) {
     parallel_for(chunks.size(), decode);

@@ -44,6 +44,7 @@ struct Chunk {
 
 // The chunks' links and values, in order, are those of the schema's fields, parents first. Only
 // its names, depths, kinds and units count: values keep their stored dtypes, and strings are bytes.
-Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chunk> chunks);
+Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chunk> chunks,
+                       Expansion expansion = {});
 
 }  // namespace tensornest::parquet

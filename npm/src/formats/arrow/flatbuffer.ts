@@ -25,14 +25,21 @@ export class FlatTable {
     return at === undefined ? undefined : new FlatTable(this.view, this.#follow(at));
   }
 
+  /** Of a vector, or of a string in bytes. */
+  length(field: number, itemBytes = 1): number {
+    const place = this.#place(field);
+    if (place === undefined) return 0;
+    const start = this.#follow(place);
+    const length = this.view.getUint32(start, true);
+    if (length * itemBytes > this.view.byteLength - start - 4)
+      throw new RangeError("a list runs past its end");
+    return length;
+  }
+
   /** Where each item of a vector is. */
   items(field: number, itemBytes: number): number[] {
-    const place = this.#place(field);
-    if (place === undefined) return [];
-    const first = this.#follow(place) + 4;
-    const length = this.view.getUint32(first - 4, true);
-    if (length * itemBytes > this.view.byteLength - first)
-      throw new RangeError("a list runs past its end");
+    const length = this.length(field, itemBytes);
+    const first = length && this.#follow(this.#place(field)!) + 4;
     return Array.from({ length }, (_, i) => first + i * itemBytes);
   }
 

@@ -1,18 +1,19 @@
 // Hands the buffers of each batch to the core.
+import { checkAttached } from "../../base/bytes.js";
 import { fail, inPlace } from "../../base/error.js";
 import { loadLibrary, orCorrupt } from "../../base/library.js";
-import { MAX_SIZE } from "../../base/limits.js";
+import { checkFieldLimits, MAX_SIZE } from "../../base/limits.js";
 import type { Prensor } from "../../prensor/prensor.js";
 import { timeToText } from "../../prensor/time.js";
-import { callCore, runCore } from "../../runtime/call.js";
 import { Request } from "../../runtime/request.js";
 import { writeDecimal } from "../decimal.js";
+import { Expansion } from "../expansion.js";
+import { decompressLz4Frame } from "../lz4.js";
 import { withParts, type Parts } from "../parts.js";
 import { select, Selection, withDeclared, type ReadOptions } from "../selection.js";
+import { decompressZstd, type ZstdDecoder } from "../zstd.js";
 import { contentsOf, type Batch } from "./messages.js";
 import { fieldOf, formOf, LAYOUTS, loadFlechette, type ArrowField, type Form } from "./types.js";
-
-type Zstd = (bytes: Uint8Array) => Uint8Array;
 
 /** One array of a batch, with its buffers as they are stored. */
 interface Located {
@@ -56,22 +57,26 @@ function locate(batch: Batch, forms: readonly Form[]): Located[] {
 interface Dictionary {
   batches: Batch[];
   /** For each field that uses it, since each may want other parts of it. */
-  decoded: Map<Form, Prensor>;
+  decoded: Map<Form, { values: Prensor; batchCount: number }>;
 }
 
 class BatchReader {
   readonly #dictionaries = new Map<number, Dictionary>();
 
-  constructor(private readonly zstd: Zstd | undefined) {}
+  constructor(
+    private readonly zstd: ZstdDecoder | undefined,
+    private readonly expansion: Expansion,
+  ) {}
 
   addDictionary(batch: Batch): void {
     const { id, isDelta } = batch.dictionary!;
-    const before = this.#dictionaries.get(id);
-    for (const values of before?.decoded.values() ?? []) values.dispose();
-    this.#dictionaries.set(id, {
-      batches: [...((isDelta && before?.batches) || []), batch],
-      decoded: new Map(),
-    });
+    const { batches, decoded } = this.#dictionary(id);
+    if (!isDelta || batches.length === 0) {
+      for (const { values } of decoded.values()) values.dispose();
+      decoded.clear();
+      batches.length = 0;
+    }
+    batches.push(batch);
   }
 
   /** Adds the records of the wanted `fields`, which are among the batch's `forms`. */
@@ -86,14 +91,16 @@ class BatchReader {
       const request = new Request();
       this.#writeFields(request, batch, locate(batch, forms), fields, wantedOf);
       parts.add(
-        runCore(request, (core) => core.importArrowBatch(checkCount(batch.length, "rows"))),
+        this.expansion.inCore(request, (core, room) =>
+          core.importArrowBatch(checkCount(batch.length, "rows"), room),
+        ),
       );
     });
   }
 
   dispose(): void {
     for (const { decoded } of this.#dictionaries.values())
-      for (const values of decoded.values()) values.dispose();
+      for (const { values } of decoded.values()) values.dispose();
   }
 
   #writeFields(
@@ -145,40 +152,39 @@ class BatchReader {
 
   #valuesOf(form: Form, field: ArrowField, wanted: Selection): Prensor {
     const { id, values } = form.dictionary!;
+    const dictionary = this.#dictionary(id);
     // A column of nulls may come before its dictionary does.
-    const dictionary = this.#dictionaries.get(id) ?? {
-      batches: [],
-      decoded: new Map<Form, Prensor>(),
-    };
-    this.#dictionaries.set(id, dictionary);
-    if (!dictionary.decoded.has(form)) {
-      const batches = dictionary.batches.length > 0 ? dictionary.batches : [emptyBatch(values)];
-      const joined = withParts((parts) => {
-        for (const batch of batches)
-          this.read(parts, batch, [values], [{ ...field, form: values }], () => wanted);
-        return parts.joinAsTheyAre();
-      });
-      dictionary.decoded.set(form, joined);
-    }
-    return dictionary.decoded.get(form)!;
+    const batches = dictionary.batches.length > 0 ? dictionary.batches : [emptyBatch(values)];
+    const known = dictionary.decoded.get(form);
+    if (known?.batchCount === batches.length) return known.values;
+    return withParts((parts) => {
+      if (known) parts.adopt(known.values);
+      for (const batch of batches.slice(known?.batchCount))
+        this.read(parts, batch, [values], [{ ...field, form: values }], () => wanted);
+      const joined = parts.joinAsTheyAre();
+      dictionary.decoded.set(form, { values: joined, batchCount: batches.length });
+      return joined;
+    });
+  }
+
+  #dictionary(id: number): Dictionary {
+    if (!this.#dictionaries.has(id))
+      this.#dictionaries.set(id, { batches: [], decoded: new Map() });
+    return this.#dictionaries.get(id)!;
   }
 
   #decompressed(bytes: Uint8Array, { codec }: Batch): Uint8Array {
+    // Buffers may overlap, so even plain ones count.
+    this.expansion.add(bytes.length);
     if (!codec || bytes.length === 0) return bytes;
     const size = orCorrupt("a buffer", () =>
       Number(new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getBigInt64(0, true)),
     );
     const data = bytes.subarray(8);
     if (size === -1) return data;
-    checkCount(size, "bytes in a buffer");
-    if (codec === "LZ4") {
-      return callCore(
-        new Request().bytes(data),
-        (core) => core.decompressLz4(size),
-        (reply) => reply.tensor<"uint8">().data,
-      );
-    }
-    const whole = orCorrupt("a buffer's ZSTD data", () => this.zstd!(data));
+    this.expansion.add(checkCount(size, "bytes in a buffer"));
+    if (codec === "LZ4") return decompressLz4Frame(data, size);
+    const whole = orCorrupt("a buffer's ZSTD data", () => decompressZstd(this.zstd!, data, size));
     return whole.length === size
       ? whole
       : fail("DATA_LOSS", `a buffer gives ${whole.length} bytes, but claims ${size}`);
@@ -201,11 +207,13 @@ function emptyBatch(form: Form): Batch {
 
 export async function readIpc(bytes: Uint8Array, options: ReadOptions): Promise<Prensor> {
   const library = await loadFlechette();
+  checkAttached(bytes, "the input");
   const { schema, batches } = contentsOf(bytes);
   const zstd = batches.some(({ codec }) => codec === "ZSTD")
     ? (await loadLibrary("hyparquet-compressors", () => import("hyparquet-compressors")))
         .decompressZstd
     : undefined;
+  checkAttached(bytes, "the input");
   const stored = orCorrupt("the schema", () => {
     const { fields, version = 0 } = library.tableFromIPC(new Uint8Array(schema)).schema;
     return fields.map(({ name, type }) => fieldOf(name || "", formOf(library, type, version)));
@@ -214,7 +222,8 @@ export async function readIpc(bytes: Uint8Array, options: ReadOptions): Promise<
   const selection = Selection.forOptions(options, stored);
   const warnings: string[] = [];
   const fields = select(stored, selection, warnings);
-  const reader = new BatchReader(zstd);
+  checkFieldLimits(fields);
+  const reader = new BatchReader(zstd, new Expansion(bytes.length));
   try {
     return withParts((parts) => {
       for (const batch of batches) {

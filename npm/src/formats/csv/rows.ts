@@ -58,7 +58,7 @@ export class Rows {
             "DATA_LOSS",
             `row ${rowNumber}: ${error.code === "MissingQuotes" ? UNCLOSED : STRAY}; if quotes are just text, pass quotes: false`,
           );
-        if (cells.at(-1)!.endsWith("\r")) cells.push(cells.pop()!.replace(/\r+$/, ""));
+        if (cells.at(-1)!.endsWith("\r")) cells.push(cells.pop()!.replace(/(?<!\r)\r+$/, ""));
         if (!isBlank(cells) || (cells.length === 1 && this.#text[start] === '"'))
           visit(cells, rowNumber);
         start = meta.cursor;

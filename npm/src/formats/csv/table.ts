@@ -9,11 +9,14 @@ import { Request } from "../../runtime/request.js";
 import { dtypeIndex } from "../../tensor/dtype.js";
 import { Tensor } from "../../tensor/tensor.js";
 import type { CsvTable as NativeTable } from "../../wasm/single-node.js";
+import type { Expansion } from "../expansion.js";
 import { conformed } from "../parts.js";
 import { Selection, withDeclared, type ReadOptions } from "../selection.js";
 import { isBlank } from "./rows.js";
 
 const CELLS_PER_CALL = 1 << 15;
+/** A cell that a short row lacks is made, sent and kept like any other, which costs about this. */
+const BYTES_PER_FILLED_CELL = 64;
 
 export interface Header {
   /** Empty for a column that has none, which must then have no values. */
@@ -25,6 +28,7 @@ export interface Header {
 }
 
 export function headerOf(cells: string[], rowNumber: number): Header {
+  checkWidth(cells);
   const names = cells.map((cell) => cell.trim());
   // pandas and R give their row labels no name.
   if (names[0] === "" && names.length > 1 && names.slice(1, 3).every(Boolean)) names[0] = "index";
@@ -50,6 +54,7 @@ export class CsvTable extends Handle {
   constructor(
     header: Header,
     options: ReadOptions & { decimal?: string; nullValues?: readonly string[] },
+    private readonly expansion: Expansion,
   ) {
     const named = header.names.filter(Boolean);
     checkNames(named, header.rowNumber);
@@ -87,6 +92,8 @@ export class CsvTable extends Handle {
     if (row.length > names.length || this.#unnamed.length > 0) this.#checkUnnamed(row, rowNumber);
     const isShort = row.length < names.length && names.slice(row.length).some(Boolean);
     if (isShort) (this.#short ??= { count: 0, firstRow: rowNumber, isLast: true }).count++;
+    if (isShort)
+      this.expansion.add(BYTES_PER_FILLED_CELL * Math.max(this.#wanted.length - row.length, 0));
     if (this.#short) this.#short.isLast = isShort;
     for (const i of this.#wanted) {
       let cell = row[i] ?? "";
@@ -139,9 +146,13 @@ export class CsvTable extends Handle {
   }
 }
 
-function checkNames(names: string[], rowNumber: number | undefined): void {
-  if (names.length > MAX_FIELDS)
+function checkWidth(cells: readonly string[]): void {
+  if (cells.length > MAX_FIELDS)
     fail("RESOURCE_EXHAUSTED", `there are more than the limit of ${MAX_FIELDS} columns`);
+}
+
+function checkNames(names: string[], rowNumber: number | undefined): void {
+  checkWidth(names);
   const seen = new Set<string>();
   const twice = names.find((name) => seen.size === seen.add(name).size);
   if (twice === undefined) return;

@@ -2,9 +2,10 @@
 import type { ColumnMetaData, CompressionCodec, PageHeader } from "hyparquet";
 import { fail, inPlace } from "../../base/error.js";
 import { orCorrupt } from "../../base/library.js";
-import { MAX_RECORD_BYTES } from "../../base/limits.js";
 import { runCore } from "../../runtime/call.js";
 import { Request } from "../../runtime/request.js";
+import type { Expansion } from "../expansion.js";
+import { decompressPage } from "./codecs.js";
 import type { Hyparquet } from "./library.js";
 
 /** Their numbers in parquet.thrift. */
@@ -20,13 +21,6 @@ const ENCODINGS: Partial<Record<string, number>> = {
 };
 /** In the order of the core's. */
 const PAGE_KINDS = ["DICTIONARY_PAGE", "DATA_PAGE", "DATA_PAGE_V2"];
-/** How many times its size each codec's data can give. The others have no such bound. */
-const MOST_EXPANSION: Partial<Record<CompressionCodec, number>> = {
-  SNAPPY: 22,
-  LZ4: 255,
-  LZ4_RAW: 255,
-  GZIP: 1032,
-};
 
 const isCount = (value: unknown): value is number =>
   Number.isInteger(value) && (value as number) >= 0;
@@ -51,6 +45,7 @@ export class PageReader {
     private readonly column: ColumnMetaData,
     /** The most that each kind of level can be. */
     private readonly level: readonly number[],
+    private readonly expansion: Expansion,
   ) {}
 
   /** Writes the list of the pages in `chunk`, which starts at `offset` in the file. */
@@ -124,30 +119,7 @@ export class PageReader {
   #decompress(bytes: Uint8Array, size: number): Uint8Array {
     const { codec } = this.column;
     if (codec === "UNCOMPRESSED") return bytes;
-    if (size === 0) return new Uint8Array();
-    if (
-      size > bytes.length * (MOST_EXPANSION[codec] ?? Infinity) ||
-      (codec === "SNAPPY" && !startsWithVarint(bytes, size))
-    ) {
-      fail(
-        "DATA_LOSS",
-        `its ${bytes.length} bytes of ${codec} cannot give the ${size} that its header says`,
-      );
-    }
-    if (size > MAX_RECORD_BYTES)
-      fail("RESOURCE_EXHAUSTED", `it has ${size} bytes, past the limit of 1 GiB`);
-    const data = orCorrupt(`its ${codec} data`, () =>
-      this.library.compressors[codec]!(bytes, size),
-    );
-    return data.length === size
-      ? data
-      : fail("DATA_LOSS", `it gives ${data.length} bytes, but its header says ${size}`);
+    this.expansion.add(size);
+    return decompressPage(this.library, codec, bytes, size);
   }
-}
-
-// Snappy's decoder goes by the length that its data starts with.
-function startsWithVarint(bytes: Uint8Array, value: number): boolean {
-  let i = 0;
-  for (; value >= 0x80; value >>>= 7) if (bytes[i++] !== ((value & 0x7f) | 0x80)) return false;
-  return bytes[i] === value;
 }

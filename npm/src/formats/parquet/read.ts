@@ -1,11 +1,13 @@
-import { inPlace } from "../../base/error.js";
+import { checkAttached } from "../../base/bytes.js";
+import { fail, inPlace } from "../../base/error.js";
+import { checkFieldLimits } from "../../base/limits.js";
 import { readCoalesced } from "../../files/ranges.js";
 import type { Prensor } from "../../prensor/prensor.js";
 import { writeFields, type FieldList } from "../../prensor/schema.js";
-import { runCore } from "../../runtime/call.js";
 import { Request } from "../../runtime/request.js";
 import { dtypeIndex } from "../../tensor/dtype.js";
 import { writeDecimal } from "../decimal.js";
+import { Expansion } from "../expansion.js";
 import { Parts, withParts } from "../parts.js";
 import { select, withDeclared, type Selection } from "../selection.js";
 import type { ParquetFile } from "./file.js";
@@ -13,6 +15,14 @@ import { PageReader } from "./pages.js";
 import { PHYSICAL_DTYPES, type Leaf, type Link, type ParquetField } from "./schema.js";
 
 type Chunk = ReturnType<ParquetFile["chunkOf"]>;
+
+/** One row group of a read. */
+interface Group {
+  number: number;
+  chunks: Chunk[];
+  /** Of the whole read. */
+  expansion: Expansion;
+}
 
 /** A leaf to read, and all that the core is told of it but its pages. */
 interface Wanted {
@@ -57,36 +67,36 @@ export class ParquetReader {
     selection: Selection,
   ) {
     this.#stored = select(file.fields, selection, this.warnings);
+    checkFieldLimits(this.#stored);
     this.#leaves = wantedLeaves(this.#stored, selection, []);
     this.fields = withDeclared(this.#stored, selection);
   }
 
   /** For bytes in memory. */
-  readNow(): Prensor {
+  readNow(numbers = this.#filled()): Prensor {
     return withParts((parts) => {
-      for (const group of this.#filled()) {
-        const chunks = this.#chunks(group);
-        this.#decode(parts, group, chunks, this.file.source.readNow!(chunks));
+      for (const group of this.#locate(numbers)) {
+        this.#decode(parts, group, this.file.source.readNow!(group.chunks));
       }
       return parts.join(this.fields, this.warnings);
     });
   }
 
   /** Fetches each row group while the one before it is decoded. */
-  async read(groups = this.#filled(), signal?: AbortSignal): Promise<Prensor> {
-    const fetch = async (group: number) => {
-      const chunks = this.#chunks(group);
-      return { chunks, bytes: await readCoalesced(this.file.source, chunks, 0, signal) };
-    };
+  async read(numbers = this.#filled(), signal?: AbortSignal): Promise<Prensor> {
+    signal?.throwIfAborted();
+    if (this.file.source.readNow) return this.readNow(numbers);
+    const groups = this.#locate(numbers);
+    const fetch = ({ chunks }: Group) => readCoalesced(this.file.source, chunks, 0, signal);
     const parts = new Parts();
     try {
       let next: ReturnType<typeof fetch> | undefined;
       for (const [i, group] of groups.entries()) {
-        const { chunks, bytes } = await (next ?? fetch(group));
+        const bytes = await (next ?? fetch(group));
         signal?.throwIfAborted();
         next = i + 1 < groups.length ? fetch(groups[i + 1]!) : undefined;
         next?.catch(() => undefined); // it is awaited, unless this group fails first
-        this.#decode(parts, group, chunks, bytes);
+        this.#decode(parts, group, bytes);
       }
       return parts.join(this.fields, this.warnings);
     } finally {
@@ -98,23 +108,36 @@ export class ParquetReader {
     return this.file.rowCounts.flatMap((count, group) => (count > 0 ? group : []));
   }
 
-  #chunks(group: number) {
-    return this.#leaves.map(({ name, leaf }) =>
-      inPlace(`row group ${group}: column ${name}`, () => this.file.chunkOf(group, leaf)),
-    );
+  /** Counts what the footer alone shows: each chunk's bytes, and a byte for each of its levels. */
+  #locate(numbers: readonly number[]): Group[] {
+    const expansion = new Expansion(this.file.source.size);
+    return numbers.map((number) => {
+      const chunks = this.#leaves.map(({ name, leaf }) =>
+        inPlace(`row group ${number}: column ${name}`, () => {
+          const chunk = this.file.chunkOf(number, leaf);
+          const entryCount = Number(chunk.column.num_values);
+          if (!(entryCount >= 0)) fail("DATA_LOSS", `the footer gives it ${entryCount} values`);
+          expansion.add(chunk.end - chunk.start + entryCount);
+          return chunk;
+        }),
+      );
+      return { number, chunks, expansion };
+    });
   }
 
-  #decode(parts: Parts, group: number, chunks: Chunk[], bytes: Uint8Array[]): void {
-    inPlace(`row group ${group}`, () => {
+  #decode(parts: Parts, { number, chunks, expansion }: Group, bytes: Uint8Array[]): void {
+    for (const chunk of bytes) checkAttached(chunk, "the source");
+    inPlace(`row group ${number}`, () => {
       const request = writeFields(new Request(), this.#stored);
       request.list(this.#leaves, (wanted, i) => {
         const { column, start } = chunks[i]!;
-        const pages = new PageReader(this.file.library, column, wanted.leaf.level);
+        const pages = new PageReader(this.file.library, column, wanted.leaf.level, expansion);
         inPlace(`column ${wanted.name}`, () =>
           pages.write(request.append(wanted.request), bytes[i]!, start),
         );
       });
-      parts.add(runCore(request, (core) => core.readRowGroup(this.file.rowCounts[group]!)));
+      const rowCount = this.file.rowCounts[number]!;
+      parts.add(expansion.inCore(request, (core, room) => core.readRowGroup(rowCount, room)));
     });
   }
 }
