@@ -4,6 +4,9 @@ import { Expression, LookupTable, Prensor, TensorNestError } from "tensornest";
 import { expect } from "vitest";
 import { seededRandom } from "../support/random.js";
 
+/** With TENSORNEST_TEST_FULL, the tests of limits and memory run at their whole size. */
+export const IS_FULL_RUN = Boolean(process.env.TENSORNEST_TEST_FULL);
+
 const kept = [];
 
 /** Disposes of a handle when the test ends. */
@@ -14,6 +17,18 @@ export function keep(handle) {
 
 export function disposeKept() {
   for (const handle of kept.splice(0)) handle.dispose();
+}
+
+/** Uses a container, or a promise of one, and then disposes of it. */
+export function using(container, use) {
+  if (container.then) return container.then((resolved) => using(resolved, use));
+  let result;
+  try {
+    result = use?.(container);
+    return result?.then ? result.finally(() => container.dispose()) : result;
+  } finally {
+    if (!result?.then) container.dispose();
+  }
 }
 
 export const read = (input, options) => keep(Prensor.fromJSON(input, options));

@@ -1,6 +1,7 @@
 import { add, full, LookupTable, memoryStats, nest, ones, range, stack } from "tensornest";
 import { tensor, transpose, zeros } from "tensornest";
 import { describe, expect, test } from "vitest";
+import { fillHeap } from "../support/ballast.js";
 import { seededRandom } from "../support/random.js";
 import { errorOf, keep, numbers, tableOf } from "./helpers.js";
 
@@ -241,6 +242,7 @@ describe("memory", () => {
   });
 
   test("an insert that runs out of memory half way changes nothing", () => {
+    keep(fillHeap(3e8));
     const table = tableOf(zeros([1 << 14]));
     const values = ones([512, 1 << 14]);
     const keysFrom = (first) => [0n, ...range(BigInt(first), BigInt(first + 511)).data];
@@ -254,8 +256,8 @@ describe("memory", () => {
     });
     // The size of a page of rows, so the arguments themselves did fit.
     expect(message).toMatch(/^RESOURCE_EXHAUSTED: LookupTable.insert: out of memory: 131088 more/);
-    // Growth holds no second copy, so the values fill nearly all of the heap.
-    expect([table.size, size * 2 ** 16 > 3.5e9]).toEqual([size, true]);
+    // Growth holds no second copy, so the values fill nearly all that was free.
+    expect([table.size, size * 2 ** 16 > 2.2e8]).toEqual([size, true]);
     expect(numbers(table.has([size - 1, size, size + 1]))).toEqual([1, 0, 0]);
     expect(table.lookup(0).data[0]).toBe(size - 511);
     expect(table.remove(range(1000n)).insert(keysFrom(size), values).size).toBe(size - 488);

@@ -1,9 +1,10 @@
 // Servers that go away or hold the wrong thing, bad arguments, and the stored format.
 import fs from "node:fs";
 import { createClient, createClientPool } from "redis";
-import { nest, tensor, zeros } from "tensornest";
+import { memoryStats, nest, tensor, zeros } from "tensornest";
 import { RemoteLookupTable } from "tensornest/redis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { uint32 } from "../support/forgeries.js";
 import { startServer, until } from "../support/valkey.js";
 import { errorOf } from "./helpers.js";
 import { callsOf, clientOf, increment, rejectionOf, remoteOf, valuesIn } from "./remote_helpers.js";
@@ -179,6 +180,18 @@ describe("what the server holds", () => {
     expect(await valuesIn(table, [7])).toEqual([2]);
   });
 
+  test("a forged length of text in a row is DATA_LOSS, and allocates nothing", async () => {
+    const table = remoteOf(client, { defaults: "" });
+    await table.insert([7], ["abc"]);
+    const [name] = await client.keys("*:7");
+    const { heapBytes } = memoryStats();
+    for (const length of [4, 2 ** 30, 2 ** 32 - 1]) {
+      await client.setRange(name, (await client.strLen(name)) - 7, uint32(length));
+      expect(await rejectionOf(table.lookup([7]))).toMatch(/^DATA_LOSS: .* is damaged/);
+    }
+    expect(memoryStats().heapBytes - heapBytes).toBeLessThan(2 ** 29);
+  });
+
   test("a full server is RESOURCE_EXHAUSTED, and can still be read and cleared", async () => {
     const table = remoteOf(client, { ttlSeconds: 100 });
     await table.insert([1], [5]);
@@ -230,6 +243,20 @@ describe("bad arguments", () => {
       expect(await rejectionOf(call())).toMatch(`INVALID_ARGUMENT: RemoteLookupTable.${message}`);
     }
     expect(await client.dbSize()).toBe(0);
+  });
+
+  test("a table may be disposed, and out transferred, while a call awaits the server", async () => {
+    const table = remoteOf(client, { keyDtype: "int32", defaults: zeros([], "int32") });
+    await table.insert([1], [5]);
+    const both = tensor(Int32Array.of(1));
+    expect((await table.lookup(both, { out: both })).toArray()).toEqual([5]);
+    const filling = table.lookup([1], { out: both });
+    structuredClone(both.data, { transfer: [both.data.buffer] });
+    expect(await rejectionOf(filling)).toMatch(/^INVALID_ARGUMENT: .*transferred/);
+    const calls = [table.lookup([1]), table.update([1], increment), table.update([1], increment)];
+    table.dispose();
+    for (const message of await Promise.all(calls.map(rejectionOf)))
+      expect(message).toMatch("has been disposed");
   });
 
   test("a disposed table rejects its calls, and leaves its rows", async () => {

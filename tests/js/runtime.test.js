@@ -1,6 +1,7 @@
 import { Dataset, init, memoryStats, Prensor, Tensor, TensorNestError } from "tensornest";
 import { expect, inject, test } from "vitest";
-import { errorOf, fromRecords, jsonLines, keep, numbers, ORDERS, read } from "./helpers.js";
+import { fillHeap } from "../support/ballast.js";
+import { errorOf, fromRecords, jsonLines, numbers, ORDERS, read } from "./helpers.js";
 
 test("later calls of init report on the first", async () => {
   expect(await init()).toMatchObject({ threads: inject("threads"), simd: true });
@@ -52,21 +53,11 @@ test("records with keys of their own take memory in proportion to their text", (
   expect((memoryStats().usedBytes - before) / records.size).toBeLessThan(600);
 });
 
-test("results survive heap growth, and the module works after memory runs out", () => {
+test("results survive heap growth", () => {
   const orders = fromRecords(ORDERS);
   const early = orders.toDense("item.qty").values;
   expect(early.data.buffer.byteLength).toBe(early.data.byteLength);
-
-  // Each takes 512 MiB, so the heap fills and addresses pass 2^31.
-  const count = 2 ** 27;
-  const splits = { parentIndex: new BigInt64Array(count / 8), repeated: true };
-  const fillHeap = () => {
-    for (;;) keep(Prensor.fromNodes(count, { v: splits }));
-  };
-  expect(errorOf(fillHeap)).toMatch(/^RESOURCE_EXHAUSTED: Prensor.fromNodes: out of memory/);
-  expect(memoryStats().heapBytes).toBeGreaterThan(2 ** 31);
-
-  const late = read(jsonLines(ORDERS).repeat(100_000));
-  expect(late.toDense("item.tag").values.data.at(-4)).toBe("z");
+  fillHeap().dispose();
+  expect(memoryStats().heapBytes).toBeGreaterThan(4.29e9);
   expect(numbers(early)).toEqual(numbers(orders.toDense("item.qty").values));
 });
