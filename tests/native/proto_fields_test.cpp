@@ -39,8 +39,9 @@ TEST_CASE("each protobuf number reads alike alone and packed") {
                          {Type::kSint64, 0, varint(UINT64_MAX), "int64", "-9223372036854775808"},
                          {Type::kBool, 0, varint(2), "bool", "true"}}) {
     const FieldPlan field{.name = "v", .number = 1, .type = type, .role = Role::kRepeated};
-    const std::string alone = static_cast<char>(8 | wire_type) + bytes;
-    CHECK(fields_of({.fields = {field}}, {alone + bytes_field(1, bytes + bytes)}) ==
+    std::string message = static_cast<char>(8 | wire_type) + bytes;
+    message += bytes_field(1, bytes + bytes);
+    CHECK(fields_of({.fields = {field}}, {message}) ==
           interpolate("v* [0,0,0] {} [{},{},{}]", dtype, value, value, value));
   }
   const FieldPlan floats{.name = "v", .number = 1, .type = Type::kFloat, .role = Role::kRepeated};

@@ -21,13 +21,13 @@ TEST_CASE("a handle that runs out of memory keeps the dataset that it had") {
     }
     held = reading.whole();
   };
-  CHECK(sweep_change(make, materialize, shown_whole) == "");
+  CHECK(sweep_change(make, materialize, shown_whole) == kNoFlaw);
 
   const Nest<Value> rows{
       {"a", "b"},
       {Ragged{counting({3}), {int64s({0, 2, 3})}},
        Sparse{int64s({1, 0, 0, 2}).reshaped({2, 2}), counting({2}), int64s({2, 3})}}};
-  CHECK(sweep_change(make, [&](Dataset& held) { held = from_rows(rows); }, shown_whole) == "");
+  CHECK(sweep_change(make, [&](Dataset& held) { held = from_rows(rows); }, shown_whole) == kNoFlaw);
 }
 
 TEST_CASE("a batch that runs out of memory leaks nothing, and leaves its dataset") {
@@ -37,7 +37,7 @@ TEST_CASE("a batch that runs out of memory leaks nothing, and leaves its dataset
     const Dataset mixed = mix({lists, shuffle(lists, {1})}, std::vector{1U, 1U}, 1);
     return stacked(group(repeat(mixed, 2), {2, 2}), at({3, 0}));
   };
-  CHECK(sweep_work(read, shown) == "");
+  CHECK(sweep_work(read, shown) == kNoFlaw);
 }
 
 }  // namespace

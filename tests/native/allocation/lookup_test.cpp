@@ -55,25 +55,26 @@ std::string sweep_table(const KeyType& type, std::optional<uint32_t> max_entries
 
 TEST_CASE("a table that runs out of memory is unchanged") {
   using Limit = std::optional<uint32_t>;
-  const auto [type, limit] = GENERATE(std::pair(KeyType{DType::kInt64}, Limit()),
-                                      std::pair(KeyType{DType::kString}, Limit(10)),
-                                      std::pair(KeyType{DType::kInt32, {2}}, Limit(9)));
-  CAPTURE(to_text(type.dtype));
-  const Tensor keys = keys_for(type, {37, 17, 38, 1, 37, 39, 5, 6, 7, 8, 9});
-  const Tensor distinct = keys_for(type, {37, 17, 38, 1, 39, 5, 6, 7, 8});
+  const auto [key_type, limit] = GENERATE(std::pair(KeyType{DType::kInt64}, Limit()),
+                                          std::pair(KeyType{DType::kString}, Limit(10)),
+                                          std::pair(KeyType{DType::kInt32, {2}}, Limit(9)));
+  CAPTURE(to_text(key_type.dtype));
+  const Tensor keys = keys_for(key_type, {37, 17, 38, 1, 37, 39, 5, 6, 7, 8, 9});
+  const Tensor distinct = keys_for(key_type, {37, 17, 38, 1, 39, 5, 6, 7, 8});
   const std::vector<Tensor> values = values_for(11, 200);
   const std::vector<Tensor> updated = values_for(3, 300);
-  const auto swept = [&](auto change) { return sweep_table(type, limit, change); };
+  const auto swept = [&](auto change) { return sweep_table(key_type, limit, change); };
 
-  CHECK(swept([&](LookupTable& table, auto) { table.insert(keys, values); }) == "");
-  CHECK(swept([&](LookupTable& table, auto) { table.remove(keys); }) == "");
-  CHECK(swept([&](LookupTable& table, auto) { table.begin_update(distinct); }) == "");
-  CHECK(swept([&](LookupTable& table, auto ticket) { table.write_update(ticket, updated); }) == "");
+  CHECK(swept([&](LookupTable& table, auto) { table.insert(keys, values); }) == kNoFlaw);
+  CHECK(swept([&](LookupTable& table, auto) { table.remove(keys); }) == kNoFlaw);
+  CHECK(swept([&](LookupTable& table, auto) { table.begin_update(distinct); }) == kNoFlaw);
+  CHECK(swept([&](LookupTable& table, auto ticket) { table.write_update(ticket, updated); }) ==
+        kNoFlaw);
   if (!limit) return;
   // These change the order of use, which needs memory even to be cleared.
-  CHECK(swept([&](LookupTable& table, auto) { table.lookup(keys); }) == "");
-  CHECK(swept([&](LookupTable& table, auto ticket) { table.read_update(ticket); }) == "");
-  CHECK(swept([&](LookupTable& table, auto) { table.clear(); }) == "");
+  CHECK(swept([&](LookupTable& table, auto) { table.lookup(keys); }) == kNoFlaw);
+  CHECK(swept([&](LookupTable& table, auto ticket) { table.read_update(ticket); }) == kNoFlaw);
+  CHECK(swept([&](LookupTable& table, auto) { table.clear(); }) == kNoFlaw);
 }
 
 TEST_CASE("clearing a table without a limit, and ending an update, need no memory") {
@@ -107,17 +108,18 @@ TEST_CASE("a table that fails while it gains pages, on threads, is unchanged") {
     const auto all = table.entries({}, table.size(), Batching::kFirst);
     return show(all.keys) + show(slice(all.values[0], std::vector{0U, kWidth - 1}, {}));
   };
-  CHECK(
-      sweep_change(make, [&](LookupTable& table) { table.insert(keys, values); }, describe) == "");
+  CHECK(sweep_change(
+            make, [&](LookupTable& table) { table.insert(keys, values); }, describe) == kNoFlaw);
 }
 
 TEST_CASE("making and exporting a table leak nothing") {
   auto options = table_options({DType::kString}, {long_texts({2}, 0)});
   options.empty_key = long_texts({}, 1);
   options.capacity = options.max_entries.emplace(20);
-  CHECK(sweep_work([&] { return LookupTable(options).lookup(long_texts({2}, 2)); }) == "");
+  CHECK(sweep_work([&] { return LookupTable(options).lookup(long_texts({2}, 2)); }) == kNoFlaw);
   const Fixture fixture({DType::kString}, 10);
-  CHECK(sweep_work([&] { return fixture.table->entries({}, 9, Batching::kFirst).values; }) == "");
+  CHECK(sweep_work([&] { return fixture.table->entries({}, 9, Batching::kFirst).values; }) ==
+        kNoFlaw);
 }
 
 TEST_CASE("chained states that run out of memory are unchanged") {
@@ -135,10 +137,10 @@ TEST_CASE("chained states that run out of memory are unchanged") {
   };
   CHECK(sweep_change(
             make, [&](LookupTable& table) { chaining.store(table, times, states); }, describe) ==
-        "");
+        kNoFlaw);
   const auto table = make();
-  CHECK(sweep_work([&] { return chaining.start_states(*table, times); }) == "");
-  CHECK(sweep_work([&] { return end_state(*table, times, states); }) == "");
+  CHECK(sweep_work([&] { return chaining.start_states(*table, times); }) == kNoFlaw);
+  CHECK(sweep_work([&] { return end_state(*table, times, states); }) == kNoFlaw);
 }
 
 TEST_CASE("a remote table that runs out of memory holds the same keys") {
@@ -148,7 +150,7 @@ TEST_CASE("a remote table that runs out of memory holds the same keys") {
   CHECK(sweep_change(
             make, [&](RemoteTable& table) { table.begin_update(keys); },
             [&](RemoteTable& table) { return to_text(table.begin_update(keys).awaited.size()); }) ==
-        "");
+        kNoFlaw);
 
   const auto table = make();
   const Tensor key = long_texts({1}, 0);
@@ -159,7 +161,7 @@ TEST_CASE("a remote table that runs out of memory holds the same keys") {
     const std::string row(command.text(0).substr(sizeof(uint32_t)));
     return unpack_rows(table->layout(), route, texts({row}, DType::kBytes));
   };
-  CHECK(sweep_work(round_trip) == "");
+  CHECK(sweep_work(round_trip) == kNoFlaw);
 }
 
 }  // namespace

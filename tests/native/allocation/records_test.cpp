@@ -34,14 +34,14 @@ TEST_CASE("reading JSON fails cleanly, and never skips a record for want of memo
     return interpolate("{} {}", show(result.prensor), result.warnings.size());
   };
   CHECK(sweep_work([&] { return json::read(kText, {.skip_errors = true, .block_bytes = 30}); },
-                   describe) == "");
+                   describe) == kNoFlaw);
 }
 
 TEST_CASE("reading a JSON document by a root, paths and a schema fails cleanly") {
   const json::Options options{
       .schema = {{.name = "n", .dtype = DType::kInt8}}, .paths = {{{{"n"}}}}, .root = {{{"rows"}}}};
   CHECK(sweep_work([&] { return json::read(R"({"rows":[{"n":1,"m":2}]})", options).prensor; }) ==
-        "");
+        kNoFlaw);
 }
 
 TEST_CASE("protobuf and TFRecord fail cleanly") {
@@ -51,23 +51,23 @@ TEST_CASE("protobuf and TFRecord fail cleanly") {
       delimited(number_field(1, 7) + bytes_field(2, bytes_field(2, "tag")) +
                 bytes_field(3, bytes_field(1, "k") + bytes_field(2, number_field(1, 4))));
   const auto options = reading_messages(proto::Framing::kDelimited, order_plan());
-  CHECK(sweep_work([&] { return read_framed(options, order + order); }) == "");
+  CHECK(sweep_work([&] { return read_framed(options, order + order); }) == kNoFlaw);
 
   const Prensor examples = from_json(R"({"a":["x"],"s":[[1]]} {"a":["y"]})");
-  CHECK(sweep_work([&] { return tfrecord::write_examples(examples, true); }) == "");
+  CHECK(sweep_work([&] { return tfrecord::write_examples(examples, true); }) == kNoFlaw);
   const Tensor file = tfrecord::write_examples(examples, true);
   CHECK(sweep_work([&] { return read_framed(tfrecord::reading_examples({}), view_of(file)); }) ==
-        "");
+        kNoFlaw);
   const auto index_file = [&] {
     RecordIndex index;
     RecordScanner(RecordScanner::Kind::kTFRecord).scan(view_of(file), index);
     return Tensor::vector<uint32_t>(DType::kUint32, index.cut(0, index.size(), 1));
   };
-  CHECK(sweep_work(index_file) == "");
+  CHECK(sweep_work(index_file) == kNoFlaw);
 }
 
 TEST_CASE("Parquet, Arrow and CSV fail cleanly") {
-  CHECK(sweep_work([] { return tables::read_gifts(3, "\x03\x02"); }) == "");
+  CHECK(sweep_work([] { return tables::read_gifts(3, "\x03\x02"); }) == kNoFlaw);
 
   const Prensor records = from_json(R"({"a":[{"s":"x"},null]} {"b":true})");
   const auto round_trip = [&] {
@@ -75,7 +75,7 @@ TEST_CASE("Parquet, Arrow and CSV fail cleanly") {
     tables::name_arrays(arrays, records.fields());
     return arrow::import_batch(records.size(), arrays);
   };
-  CHECK(sweep_work(round_trip) == "");
+  CHECK(sweep_work(round_trip) == kNoFlaw);
 
   const Tensor cells = texts({"1", "x", "2.5", "3"});
   const auto read_cells = [&] {
@@ -84,28 +84,28 @@ TEST_CASE("Parquet, Arrow and CSV fail cleanly") {
     std::vector<std::string> warnings;
     return table.finish(warnings);
   };
-  CHECK(sweep_work(read_cells) == "");
+  CHECK(sweep_work(read_cells) == kNoFlaw);
 }
 
 TEST_CASE("joining and converting records fails cleanly") {
   const Prensor records = from_json(R"({"a":[{"v":[1,null]},{}]} {"a":[{"v":[2]}]})");
   const Schema schema{{.name = "absent", .dtype = DType::kString}};
   const std::vector<RecordBlock> blocks = {{&records, 0}, {&records, 2}};
-  CHECK(sweep_work([&] { return concat_records({records, conform(records, schema)}); }) == "");
-  CHECK(sweep_work([&] { return take_from_blocks(blocks, std::vector{1U, 2U}); }) == "");
+  CHECK(sweep_work([&] { return concat_records({records, conform(records, schema)}); }) == kNoFlaw);
+  CHECK(sweep_work([&] { return take_from_blocks(blocks, std::vector{1U, 2U}); }) == kNoFlaw);
   const auto rebuild = [&] {
     const std::vector<std::pair<Path, Node>> nodes{{{"a"}, node_at(records, {"a"})},
                                                    {{"a", "v"}, node_at(records, {"a", "v"})}};
     return prensor_from_nodes(2, nodes);
   };
-  CHECK(sweep_work(rebuild) == "");
+  CHECK(sweep_work(rebuild) == kNoFlaw);
   const auto convert = [&] {
     const Leaf leaf = leaf_at(records, {"a", "v"}, std::nullopt);
     return std::vector{to_dense(leaf, {.dtype = DType::kFloat32}).values,
                        to_ragged(leaf, std::nullopt, int64s({0}).reshaped({})).values,
                        sparse_to_dense(to_sparse(leaf, std::nullopt), {}).values};
   };
-  CHECK(sweep_work(convert) == "");
+  CHECK(sweep_work(convert) == kNoFlaw);
 }
 
 TEST_CASE("a calculation fails cleanly, and its program runs again") {
@@ -119,7 +119,7 @@ TEST_CASE("a calculation fails cleanly, and its program runs again") {
       query, {.paths = {at("sum")}, .name = "m", .dtype = DType::kInt64, .call = kCallback});
   query = group_by(project(query, {{at("k"), at("m")}}), at("k"), "n", 1);
   const auto program = s.program({query}, {at("*")});
-  CHECK(sweep_work([&] { return s.calculate(program); }) == "");
+  CHECK(sweep_work([&] { return s.calculate(program); }) == kNoFlaw);
 }
 
 TEST_CASE("building an expression fails cleanly") {
@@ -131,7 +131,7 @@ TEST_CASE("building an expression fails cleanly") {
   };
   CHECK(sweep_work(build, [&](const auto& program) {
           return show(Session(records).calculate(program));
-        }) == "");
+        }) == kNoFlaw);
 }
 
 }  // namespace

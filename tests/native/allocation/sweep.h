@@ -9,8 +9,10 @@
 #include "failing_heap.h"
 
 // A sweep fails the first allocation of a call, then the second, and so on until the call needs no
-// more; each of them once, and then for good. It gives the first flaw that it finds, or "".
+// more; each of them once, and then for good. It gives the first flaw that it finds.
 namespace tensornest::test {
+
+inline constexpr std::string_view kNoFlaw;
 
 // Runs the call that is swept, and returns whether it ran out of memory.
 using Attempt = FunctionRef<bool(FunctionRef<void()> call)>;

@@ -33,7 +33,7 @@ TEST_CASE("a sweep finds a container that is half changed") {
           pair.second.reserve_more(1);
           pair.first.push_back(1);
           pair.second.push_back(1);
-        }).empty());
+        }) == kNoFlaw);
 }
 
 TEST_CASE("a sweep finds a leak, and a failure that is swallowed") {

@@ -36,20 +36,20 @@ TEST_CASE("an array that runs out of memory is unchanged") {
   };
   const auto swept = [&](auto change) { return sweep_change(make, change, use_up); };
 
-  CHECK(swept([&](TensorArray& array) { array.write(2, one); }) == "");
-  CHECK(swept([&](TensorArray& array) { array.write(1, one); }) == "");
-  CHECK(swept([&](TensorArray& array) { array.unstack(rows); }) == "");
-  CHECK(swept([&](TensorArray& array) { array.scatter(Indices{1, 4, 0}, rows); }) == "");
-  CHECK(swept([&](TensorArray& array) { array.split(flat, Indices{2, 2, 2}); }) == "");
-  CHECK(swept([&](TensorArray& array) { array.split(flat, Indices{1, 2, 3}); }) == "");
-  if (is_written) CHECK(swept([&](TensorArray& array) { array.read(1); }) == "");
+  CHECK(swept([&](TensorArray& array) { array.write(2, one); }) == kNoFlaw);
+  CHECK(swept([&](TensorArray& array) { array.write(1, one); }) == kNoFlaw);
+  CHECK(swept([&](TensorArray& array) { array.unstack(rows); }) == kNoFlaw);
+  CHECK(swept([&](TensorArray& array) { array.scatter(Indices{1, 4, 0}, rows); }) == kNoFlaw);
+  CHECK(swept([&](TensorArray& array) { array.split(flat, Indices{2, 2, 2}); }) == kNoFlaw);
+  CHECK(swept([&](TensorArray& array) { array.split(flat, Indices{1, 2, 3}); }) == kNoFlaw);
+  if (is_written) CHECK(swept([&](TensorArray& array) { array.read(1); }) == kNoFlaw);
   if (is_text(dtype)) return;
   const auto write_from_outside = [&](TensorArray& array) {
     Room room;
     array.unstack({dtype, rows.shape(), room});
     for (const auto [data, size] : room) std::fill_n(data, size, 1);
   };
-  CHECK(swept(write_from_outside) == "");
+  CHECK(swept(write_from_outside) == kNoFlaw);
 }
 
 TEST_CASE("a write of the known shape that runs out of memory leaves its slot unwritten") {
@@ -59,22 +59,22 @@ TEST_CASE("a write of the known shape that runs out of memory leaves its slot un
   };
   const int64_t index = GENERATE(0, 3);
   const auto write = [&](TensorArray& array) { std::fill_n(array.write_known(index), 2, 1); };
-  CHECK(sweep_change(make, write, use_up) == "");
+  CHECK(sweep_change(make, write, use_up) == kNoFlaw);
 }
 
 TEST_CASE("reading an array leaks nothing") {
   const DType dtype = GENERATE(DType::kInt32, DType::kString);
   TensorArray array({.dtype = dtype, .size = 3, .zero_fill = true});
   array.unstack(sample(dtype, {2, 2}, 0));
-  CHECK(sweep_work([&] { return array.stack().join(); }) == "");
-  CHECK(sweep_work([&] { return array.concat().join(); }) == "");
-  CHECK(sweep_work([&] { return array.gather(Indices{2, 0}).join(); }) == "");
+  CHECK(sweep_work([&] { return array.stack().join(); }) == kNoFlaw);
+  CHECK(sweep_work([&] { return array.concat().join(); }) == kNoFlaw);
+  CHECK(sweep_work([&] { return array.gather(Indices{2, 0}).join(); }) == kNoFlaw);
 }
 
 TEST_CASE("a scan that runs out of memory leaks nothing, and leaves its observations") {
   const Nest<Tensor> leaves{{"x", "word"}, {counting({2, 2}), sample(DType::kString, {2, 2}, 0)}};
   const Tensor lengths = int64s({2, 1});
-  CHECK(sweep_work([&] { return Observations(leaves, lengths, 1).mask(1); }) == "");
+  CHECK(sweep_work([&] { return Observations(leaves, lengths, 1).mask(1); }) == kNoFlaw);
 
   const Observations observations(leaves, lengths, 1);
   const auto run = [&] {
@@ -86,7 +86,7 @@ TEST_CASE("a scan that runs out of memory leaks nothing, and leaves its observat
     }
     return std::vector{scan.state().leaves[0], scan.outputs().leaves[1].join()};
   };
-  CHECK(sweep_work(run) == "");
+  CHECK(sweep_work(run) == kNoFlaw);
 }
 
 }  // namespace
