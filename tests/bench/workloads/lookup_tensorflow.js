@@ -18,7 +18,13 @@ export async function tfjsLookup(fullCount, batchSize) {
     { name: "fill", op: "LookupTableImportV2", input: ["table", "keys", "values"], attr: {} },
     { name: "find", op: "LookupTableFindV2", input: ["table", "keys", "values"], attr: {} },
   ];
-  const model = tf.loadGraphModelSync(tf.io.fromMemorySync({ modelTopology: { node, versions: {} }, weightSpecs: [], weightData: new ArrayBuffer() }));
+  const model = tf.loadGraphModelSync(
+    tf.io.fromMemorySync({
+      modelTopology: { node, versions: {} },
+      weightSpecs: [],
+      weightData: new ArrayBuffer(),
+    }),
+  );
   const keysOf = (indices) =>
     tf.tensor1d(Int32Array.from(indices, (i) => Math.imul(i, 0x9e3779b1)));
   const all = Float32Array.from({ length: count }, (_, i) => i);

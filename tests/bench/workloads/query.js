@@ -95,7 +95,9 @@ async function duckDB(visits, contender) {
   const database = await loadDuckDB();
   await database.instantiate();
   const connection = database.connect();
-  connection.insertArrowFromIPCStream(await writeArrow(records), { name: "visits" });
+  connection.insertArrowFromIPCStream(await writeArrow(records, { format: "stream" }), {
+    name: "visits",
+  });
   const sql = `SELECT list_transform(dear[:${WIDTH}], item -> item.sku::INTEGER), len(dear)::INTEGER
     FROM (SELECT list_filter(flatten(list_transform(events, event -> event.items)),
                              item -> item.price > ${LEAST_PRICE}) AS dear FROM visits)`;
