@@ -4,8 +4,8 @@ import { Expression, LookupTable, Prensor, TensorNestError } from "tensornest";
 import { expect } from "vitest";
 import { seededRandom } from "../support/random.js";
 
-/** With TENSORNEST_TEST_FULL, the tests of limits and memory run at their whole size. */
-export const IS_FULL_RUN = Boolean(process.env.TENSORNEST_TEST_FULL);
+/** With TENSORNEST_FULL_TESTS, the tests of limits and memory run at their whole size. */
+export const IS_FULL_RUN = Boolean(process.env.TENSORNEST_FULL_TESTS);
 
 const kept = [];
 

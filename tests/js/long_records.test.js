@@ -8,12 +8,28 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { freeLowHeap } from "../support/ballast.js";
 import { protoOptionsOf } from "../support/encoders.js";
 import { joined, repeatedEntry, uint64, varint } from "../support/forgeries.js";
-import { IS_FULL_RUN, keep, rejectionOf } from "./helpers.js";
+import { IS_FULL_RUN, jsonLines, keep, read, rejectionOf } from "./helpers.js";
 
 const GIB = 2 ** 30;
 
+test("a JSON record of many windows keeps its texts, and so do those around it", () => {
+  const records = [{ s: ["a"] }, { s: ["b", "x".repeat(2e7), "c"] }, { s: ["d"] }];
+  expect(read(jsonLines(records)).toRecords()).toEqual(records);
+});
+
 describe.runIf(IS_FULL_RUN)("1 GiB", { timeout: 0 }, () => {
   beforeAll(freeLowHeap);
+
+  // First, since it takes nearly all of a heap that has no gaps.
+  test("is the longest TFRecord and message", async () => {
+    const message = Buffer.alloc(GIB + 1);
+    joined([0x0a], varint(GIB - 6)).copy(message);
+    const options = protoOptionsOf({ s: "string" });
+    expect(await rejectionOf(writeRecords([message]))).toMatch(/^RESOURCE_EXHAUSTED: .*1 GiB/);
+    expect(await rejectionOf(readProto([message], options))).toMatch(/limit of 1 GiB/);
+    const file = await writeRecords([message.subarray(0, GIB)]);
+    expect(keep(await readProto(file, options)).size).toBe(1);
+  });
 
   let sent;
   function* jsonRecord(bytes) {
@@ -27,20 +43,10 @@ describe.runIf(IS_FULL_RUN)("1 GiB", { timeout: 0 }, () => {
 
   test("is the longest JSON record", async () => {
     expect(await rejectionOf(Prensor.fromJSONStream(jsonRecord(Infinity)))).toMatch(
-      /^RESOURCE_EXHAUSTED: .*limit of 1 GiB/,
+      /^RESOURCE_EXHAUSTED: .*a record is longer than the limit/,
     );
     expect(sent - GIB).toBeLessThan(2 ** 21);
     expect(keep(await Prensor.fromJSONStream(jsonRecord(GIB))).size).toBe(2);
-  });
-
-  test("is the longest TFRecord and message", async () => {
-    const message = Buffer.alloc(GIB + 1);
-    joined([0x0a], varint(GIB - 6)).copy(message);
-    const options = protoOptionsOf({ s: "string" });
-    expect(await rejectionOf(writeRecords([message]))).toMatch(/^RESOURCE_EXHAUSTED: .*1 GiB/);
-    expect(await rejectionOf(readProto([message], options))).toMatch(/limit of 1 GiB/);
-    const file = await writeRecords([message.subarray(0, GIB)]);
-    expect(keep(await readProto(file, options)).size).toBe(1);
   });
 
   test("is where gzip stops, with 100 times its own size", async () => {

@@ -1,5 +1,6 @@
 import { checkArray, checkBoolean, checkOptions, expected } from "../base/arguments.js";
-import { inPlace } from "../base/error.js";
+import { fail, inPlace } from "../base/error.js";
+import { MAX_FIELDS } from "../base/limits.js";
 import { isArray, isBytes, isPlainObject } from "../base/objects.js";
 import type { Reply } from "../runtime/reply.js";
 import { Request } from "../runtime/request.js";
@@ -47,10 +48,13 @@ export function readNode(reply: Reply): Node {
 
 export function writeNodes(nodes: Readonly<Record<string, NodeInput>>): Request {
   if (!isPlainObject(nodes)) expected("nodes", "an object from paths to nodes", nodes);
+  const paths = Object.keys(nodes);
+  if (paths.length > MAX_FIELDS)
+    fail("RESOURCE_EXHAUSTED", `${paths.length} fields are past the limit of ${MAX_FIELDS}`);
   const request = new Request();
-  return request.list(Object.entries(nodes), ([path, node]) => {
+  return request.list(paths, (path) => {
     request.list(parseSteps(path), (step) => request.string(step));
-    inPlace(path, () => writeNode(request, node));
+    inPlace(path, () => writeNode(request, nodes[path]!));
   });
 }
 

@@ -60,7 +60,12 @@ std::span<char> RecordReader::reserve(size_t available, size_t phase) {
   constexpr size_t kPhases = 8;
   const size_t kept = pending().size();
   const size_t count = std::min(available, window_bytes_ - kept);
-  buffer_.reserve_more(count + kPhases + kWirePadding);
+  const size_t needed = buffer_.size() + count + kPhases + kWirePadding;
+  if (needed > buffer_.capacity()) {
+    // No more than the window, so that the longest record fits the heap beside its columns.
+    const size_t full = window_bytes_ + (2 * kPhases) + kWirePadding;
+    buffer_.set_capacity(std::max(needed, std::min(2 * buffer_.capacity(), full)));
+  }
   // Worth it for a large chunk after the little that a window leaves over.
   if (count > kept * kPhases) {
     const size_t start = (phase - kept - reinterpret_cast<uintptr_t>(buffer_.data())) % kPhases;
@@ -157,7 +162,9 @@ void RecordReader::decode_window() {
   buffer_.truncate(kept);
   start_ = 0;
   // A long record's window grows with the bytes that arrive, and not with the length it claims.
-  window_bytes_ = std::max(options_.block_bytes * blocks_per_window(), kept + (kept / 2) + 1);
+  const size_t whole = next.length + tfrecord::kHeaderBytes + tfrecord::kFooterBytes;
+  window_bytes_ =
+      std::max(options_.block_bytes * blocks_per_window(), std::min(kept + (kept / 2) + 1, whole));
 }
 
 Prensor RecordReader::decode(const Block& block, BlockDecoder& decoder) const {

@@ -15,8 +15,8 @@ import { Selection, withDeclared, type ReadOptions } from "../selection.js";
 import { isBlank } from "./rows.js";
 
 const CELLS_PER_CALL = 1 << 15;
-/** A cell that a short row lacks is made, sent and kept like any other, which costs about this. */
-const BYTES_PER_FILLED_CELL = 64;
+/** Filling in a cell that a short row lacks takes as long as decompressing about this much. */
+const BYTES_PER_FILLED_CELL = 128;
 
 export interface Header {
   /** Empty for a column that has none, which must then have no values. */
