@@ -19,6 +19,9 @@ if(EMSCRIPTEN)
     core_tests PRIVATE -O1 -Wno-version-check -Wno-pthreads-mem-growth -sENVIRONMENT=node
     -sAUTO_NATIVE_LIBRARIES=0 -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
     -sSTACK_SIZE=1MB -sPTHREAD_POOL_SIZE=4)
+  # The core goes first, so that its optimised copy of an inline function is the one that is kept.
+  target_link_options(core_tests PRIVATE -Wl,--whole-archive $<TARGET_FILE:tensornest_core>
+                      -Wl,--no-whole-archive)
 else()
   find_package(Catch2 QUIET)
   if(NOT Catch2_FOUND)

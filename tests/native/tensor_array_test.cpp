@@ -107,6 +107,24 @@ TEST_CASE("split and concat take unequal lengths") {
         "stack");
 }
 
+TEST_CASE("a mask gives the lengths of observations, unless it has a gap") {
+  const Nest<Tensor> leaves{{"x"}, {counting({2, 3})}};
+  const auto lengths_of = [&](const Tensor& given, uint32_t time_axis) {
+    return outcome_of([&] { return show(Observations(leaves, given, time_axis).lengths()); });
+  };
+  const Tensor mask =
+      vector_of(DType::kBool, {true, true, false, true, false, true}).reshaped({2, 3});
+  CHECK(lengths_of(mask, 1).starts_with(
+      "INVALID_ARGUMENT: seqLengths: the mask of sequence 1 is false at step 1 and true later"));
+  CHECK(lengths_of(
+            vector_of(DType::kBool, {true, true, false, true, false, false}).reshaped({2, 3}), 0) ==
+        "int32 [2,1,0]");
+  CHECK(lengths_of(counting({1, 2}), 1).ends_with("or a bool matrix, got int32 [1, 2]"));
+  CHECK(lengths_of(int64s({1, -1}), 1).ends_with("-1 at [1] is below 0"));
+  CHECK(lengths_of(int64s({4, 1}), 1).ends_with("the longest sequence's 4 steps on axis 1"));
+  CHECK(lengths_of(int64s({1, 1}), 0).ends_with("is timeAxis right?"));
+}
+
 TEST_CASE("a scan freezes the state and zeroes the outputs of ended sequences") {
   const Observations observations({{"x"}, {counting({2, 3}, 1)}}, int64s({1, 3}), 1);
   Scan scan(observations, {{"state"}, {counting({1, 2})}}, {1});

@@ -55,9 +55,11 @@ std::string sweep_table(const KeyType& type, std::optional<uint32_t> max_entries
 
 TEST_CASE("a table that runs out of memory is unchanged") {
   using Limit = std::optional<uint32_t>;
-  const auto [key_type, limit] = GENERATE(std::pair(KeyType{DType::kInt64}, Limit()),
-                                          std::pair(KeyType{DType::kString}, Limit(10)),
-                                          std::pair(KeyType{DType::kInt32, {2}}, Limit(9)));
+  const auto form = GENERATE(std::pair(KeyType{DType::kInt64}, Limit()),
+                             std::pair(KeyType{DType::kString}, Limit(10)),
+                             std::pair(KeyType{DType::kInt32, {2}}, Limit(9)));
+  const KeyType& key_type = form.first;
+  const Limit limit = form.second;
   CAPTURE(to_text(key_type.dtype));
   const Tensor keys = keys_for(key_type, {37, 17, 38, 1, 37, 39, 5, 6, 7, 8, 9});
   const Tensor distinct = keys_for(key_type, {37, 17, 38, 1, 39, 5, 6, 7, 8});
