@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { Dataset } from "tensornest";
 import { readParquet } from "tensornest/parquet";
 import { expect, onTestFinished, test } from "vitest";
@@ -43,6 +44,63 @@ test("a server that ignores Range is refused", async () => {
   expect(await rejectionOf(open(`${url}a`))).toMatch(
     /^FAILED_PRECONDITION: .* ignores Range .* or download the file first/,
   );
+});
+
+const FEW = linesOf(VISITS.slice(0, 20));
+
+async function expectRead(meddle) {
+  const { url } = await served({ a: FEW }, meddle);
+  const data = await open(`${url}a`);
+  expect(await contentsOf(data)).toEqual(
+    await contentsOf(Dataset.fromPrensor(read(FEW), FEATURES)),
+  );
+}
+
+test.each([
+  ["less", (start, end) => [start, Math.min(end, start + 1000)]],
+  ["more", (start, end) => [Math.max(start - 7, 0), Math.min(end + 7, FEW.length)]],
+])("a server may send %s than was asked for", (_, choose) =>
+  expectRead(({ headers }, response) => {
+    const [first, last] = headers.range.match(/\d+/g).map(Number);
+    const [start, end] = choose(first, last + 1);
+    const range = `Bytes ${start}-${end - 1}/${FEW.length}`;
+    return response.writeHead(206, { "Content-Range": range }).end(FEW.subarray(start, end));
+  }),
+);
+
+test("a server may answer 200 to a range that is the whole file", () =>
+  expectRead(
+    ({ headers }, response) =>
+      headers.range === `bytes=0-${FEW.length - 1}` &&
+      response.writeHead(200, { ETag: '"0"' }).end(FEW),
+  ));
+
+test("where Content-Range is hidden, the size is not that of a compressed copy", () =>
+  expectRead(({ method, headers }, response) => {
+    const [first, last] = headers.range?.match(/\d+/g).map(Number) ?? [];
+    if (method === "GET") return response.writeHead(206).end(FEW.subarray(first, last + 1));
+    const { length } = headers["accept-encoding"].includes("identity") ? FEW : gzipSync(FEW);
+    return response.writeHead(200, { "Content-Length": length }).end();
+  }));
+
+test("ranges of a compressed copy are refused", async () => {
+  const { url } = await served({ a: gzipSync(FEW) }, (_, response) => {
+    response.setHeader("Content-Encoding", "gzip");
+  });
+  expect(await rejectionOf(open(`${url}a`))).toMatch(
+    /^FAILED_PRECONDITION: .* with Content-Encoding: gzip/,
+  );
+});
+
+test("Retry-After may be a date", async () => {
+  const until = new Date(1000 * Math.ceil(Date.now() / 1000 + 0.5));
+  let refusals = 0;
+  await expectRead((_, response) => {
+    if (Date.now() > until - 50) return false;
+    refusals++;
+    return response.writeHead(503, { "Retry-After": until.toUTCString() }).end();
+  });
+  expect(refusals).toBeLessThan(2);
 });
 
 test("a file that changes is noticed by its ETag", async () => {

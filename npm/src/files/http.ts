@@ -1,4 +1,5 @@
 // Range requests, by RFC 9110.
+import { allocateBytes } from "../base/bytes.js";
 import { fail, invalid, TensorNestError } from "../base/error.js";
 import { messageOf } from "../base/library.js";
 import { failChanged, type Range, type RangeReader } from "./ranges.js";
@@ -31,14 +32,30 @@ function pause(ms: number, signal?: AbortSignal): Promise<void> {
 
 const versionOf = ({ headers }: Response) => headers.get("ETag") ?? headers.get("Last-Modified");
 
+/** The header is a number of seconds, or a date. */
+function retryAfterMs({ headers }: Response): number {
+  const asked = headers.get("Retry-After") ?? "0";
+  return (/^\d+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - Date.now()) || 0;
+}
+
 /** Hidden from a page of another origin, unless the server exposes it. */
-function contentRange({ headers }: Response) {
-  const [, start, total] =
-    /^bytes (?:(\d+)-\d+|\*)\/(\d+|\*)$/.exec(headers.get("Content-Range") ?? "") ?? [];
+function contentRange({ headers }: Response): { sent?: Range; total?: number } {
+  const [, first, last, total] =
+    /^bytes (?:(\d+)-(\d+)|\*)\/(?:(\d+)|\*)$/i.exec(headers.get("Content-Range") ?? "") ?? [];
   return {
-    start: start ? Number(start) : undefined,
-    total: total && total !== "*" ? Number(total) : undefined,
+    sent: first ? { start: Number(first), end: Number(last) + 1 } : undefined,
+    total: total ? Number(total) : undefined,
   };
+}
+
+/** Ranges count the bytes as they are sent, and fetch would decompress them. */
+function refuseCompressed(name: string, { headers }: Response): void {
+  const coding = headers.get("Content-Encoding") ?? "";
+  if (!/\b(gzip|deflate|br|zstd)\b/i.test(coding)) return;
+  fail(
+    "FAILED_PRECONDITION",
+    `the server sends ${name} with Content-Encoding: ${coding}, so its bytes cannot be reached by position; serve it without, or download the file first`,
+  );
 }
 
 export async function openUrl(
@@ -60,7 +77,8 @@ export async function openUrl(
     signal?: AbortSignal,
   ): Promise<T> {
     const headers = new Headers(template.headers);
-    if (range) headers.set("Range", `bytes=${range.start}-${range.end - 1}`);
+    // For HEAD too: fetch then accepts no compression, which would change the length.
+    headers.set("Range", range ? `bytes=${range.start}-${range.end - 1}` : "bytes=0-");
     for (let attempt = 0; ; attempt++) {
       let response: Response | undefined;
       try {
@@ -71,13 +89,10 @@ export async function openUrl(
           cache: "no-store",
         });
         const { status } = response;
-        if (TRANSIENT_STATUSES.includes(status)) {
-          throw new Transient(
-            `status ${status}`,
-            1000 * Number(response.headers.get("Retry-After")) || 0,
-          );
-        }
+        if (TRANSIENT_STATUSES.includes(status))
+          throw new Transient(`status ${status}`, retryAfterMs(response));
         if (!response.ok && status !== 416) invalid(`${name} cannot be read (status ${status})`);
+        if (response.ok) refuseCompressed(name, response);
         return await use(response);
       } catch (error) {
         signal?.throwIfAborted();
@@ -130,22 +145,38 @@ export async function openUrl(
       signal,
     ));
 
-  const readOne = (range: Range, signal?: AbortSignal) =>
+  /** At least the first byte of `range`. A server may send less than was asked for, or more. */
+  const readStart = (range: Range, signal?: AbortSignal) =>
     request(
       range,
       async (response) => {
-        const { start = range.start, total = size } = contentRange(response);
+        const { sent = range, total = size } = contentRange(response);
         if (response.status === 416 || total !== size || versionOf(response) !== probe.version)
           failChanged(name);
-        if (response.status !== 206) refuseWhole();
+        if (response.status !== 206 && range.end - range.start < size) refuseWhole();
         const bytes = new Uint8Array(await response.arrayBuffer());
-        if (start === range.start && bytes.length === range.end - range.start) return bytes;
+        const { start, end } = sent;
+        if (bytes.length === end - start && start <= range.start && range.start < end)
+          return bytes.subarray(range.start - start, range.end - start);
         throw new Transient(
           `it sent ${bytes.length} bytes from ${start}, for ${range.end - range.start} from ${range.start}`,
         );
       },
       signal,
     );
+
+  async function readOne({ start, end }: Range, signal?: AbortSignal): Promise<Uint8Array> {
+    const first = await readStart({ start, end }, signal);
+    if (first.length === end - start) return first;
+    const whole = allocateBytes(end - start);
+    whole.set(first);
+    for (let done = first.length; done < whole.length;) {
+      const more = await readStart({ start: start + done, end }, signal);
+      whole.set(more, done);
+      done += more.length;
+    }
+    return whole;
+  }
 
   async function read(ranges: readonly Range[], signal?: AbortSignal): Promise<Uint8Array[]> {
     const results: Uint8Array[] = [];
