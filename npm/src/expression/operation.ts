@@ -25,6 +25,10 @@ export interface Operation {
   request: Request;
   needs: Needs;
   handler?: Handler;
+  /** Whether it leaves some records out. */
+  dropsRecords?: boolean;
+  /** Whether its result depends on which records are calculated together. */
+  isAcrossRecords?: boolean;
 }
 
 /** The core reads a path and a name before the arguments of any operation. */

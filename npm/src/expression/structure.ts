@@ -53,7 +53,8 @@ export function measure(
 }
 
 export function recordIndex(name: string): Operation {
-  return { request: startRequest("recordIndex", [], checkName(name)), needs: adding([name], []) };
+  const request = startRequest("recordIndex", [], checkName(name));
+  return { request, needs: adding([name], []), isAcrossRecords: true };
 }
 
 export function filterBy(
@@ -92,6 +93,7 @@ export function reroot(path: PathLike): Operation {
       ...reads,
       ...later.map((need) => ({ ...need, steps: [...root, ...need.steps] })),
     ],
+    isAcrossRecords: true,
   };
 }
 

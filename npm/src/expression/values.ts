@@ -46,7 +46,7 @@ export function filter(path: PathLike, formula: Formula, name: string): Operatio
 export function filterRecords(formula: Formula): Operation {
   const request = startRequest("filterRecords", []);
   const reads = allNamed(writeFormula(request, formula));
-  return { request, needs: (later) => [...later, ...reads] };
+  return { request, needs: (later) => [...later, ...reads], dropsRecords: true };
 }
 
 export function reduce(path: PathLike, reduction: Reduction, name: string): Operation {
@@ -78,7 +78,11 @@ export function groupBy(key: PathLike, name: string): Operation {
   const request = startRequest("groupBy", key, checkName(name));
   request.uint64(crypto.getRandomValues(new BigUint64Array(1))[0]!);
   const reads = named(key);
-  return { request, needs: (later) => [...reads, ...tracedBack(later, [name], [])] };
+  return {
+    request,
+    needs: (later) => [...reads, ...tracedBack(later, [name], [])],
+    isAcrossRecords: true,
+  };
 }
 
 export function bucketize(path: PathLike, bounds: TensorInput, name: string): Operation {

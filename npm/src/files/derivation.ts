@@ -10,9 +10,6 @@ import type { Prensor } from "../prensor/prensor.js";
 import { toSchema, type FieldList, type Schema } from "../prensor/schema.js";
 import type { BlockReader } from "./collection.js";
 
-/** Their results would depend on which records are read together. */
-const ACROSS_RECORDS = /^(groupBy|reroot|recordIndex)\(/;
-
 export class Derivation {
   readonly #expression: Expression;
   /** Of the placeholder. */
@@ -22,7 +19,7 @@ export class Derivation {
     if (!(expression instanceof Expression)) expected("expression", "an Expression", expression);
     const { source, steps } = expression.description;
     if (!isPlaceholder(source)) invalid("expression must start from Expression.placeholder");
-    const refused = steps.find(({ label }) => ACROSS_RECORDS.test(label));
+    const refused = steps.find((step) => step.isAcrossRecords);
     if (refused)
       invalid(
         `expression is applied to a few records at a time, so it cannot have ${refused.label}`,
@@ -37,9 +34,7 @@ export class Derivation {
   }
 
   get dropsRecords(): boolean {
-    return this.#expression.description.steps.some(({ label }) =>
-      label.startsWith("filterRecords("),
-    );
+    return this.#expression.description.steps.some((step) => step.dropsRecords);
   }
 
   /** What those paths of the result need to be read, and how to calculate them. */

@@ -4,7 +4,7 @@ import { EVERYTHING, type Need } from "../expression/needs.js";
 import { ParquetFile } from "../formats/parquet/file.js";
 import { ParquetReader } from "../formats/parquet/read.js";
 import { Selection } from "../formats/selection.js";
-import { toSchema, treeLines, type FieldList } from "../prensor/schema.js";
+import { fieldToText, isSameType, toSchema, type FieldList } from "../prensor/schema.js";
 import { checksumOf } from "../runtime/checksum.js";
 import { renumbering, runningTotals, type Collection, type Opening } from "./collection.js";
 import { failStale, type IndexedFile } from "./saved_index.js";
@@ -14,12 +14,11 @@ function united(known: FieldList, more: FieldList): FieldList {
   const all = new Map(known.map((entry) => [entry.name, entry]));
   for (const entry of more) {
     const before = all.get(entry.name) ?? entry;
-    const [was, is] = [before, entry].map((each) =>
-      [...treeLines([{ ...each, children: [] }])][0]!.slice(3),
-    );
     const typed = [before, entry].filter(({ field }) => field.dtype ?? field.fields);
-    if (typed.length === 2 && was !== is)
+    if (typed.length === 2 && !isSameType(before.field, entry.field)) {
+      const [was, is] = typed.map(({ name, field }) => fieldToText(name, field));
       invalid(`it has ${is}, but an earlier file has ${was}; declare the column in schema`);
+    }
     all.set(entry.name, {
       ...(typed[0] ?? before),
       children: before === entry ? entry.children : united(before.children, entry.children),

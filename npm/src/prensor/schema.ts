@@ -120,14 +120,28 @@ export function toSchema(fields: FieldList): Schema {
   return schema;
 }
 
+/** Whatever fields two objects have, they are of one type. */
+export function isSameType(a: FieldSchema, b: FieldSchema): boolean {
+  return (
+    (["dtype", "temporal", "unit", "timeZone"] as const).every((key) => a[key] === b[key]) &&
+    (a.listDepth ?? 0) === (b.listDepth ?? 0) &&
+    !a.json === !b.json &&
+    !a.fields === !b.fields
+  );
+}
+
+export function fieldToText(name: string, field: FieldSchema): string {
+  const kind = field.json ? "JSON text" : (field.dtype ?? (field.fields ? "object" : "unknown"));
+  const lists = "[]".repeat(field.listDepth ?? 0);
+  const time = field.temporal ? ` (${timeToText(field)})` : "";
+  return `${stepToText(name)}: ${kind}${lists}${time}`;
+}
+
 /** A line for each field, drawn as a tree. */
 export function* treeLines(fields: FieldList, indent = ""): Generator<string> {
   for (const [i, { name, field, children }] of fields.entries()) {
     const isLast = i === fields.length - 1;
-    const kind = field.json ? "JSON text" : (field.dtype ?? (field.fields ? "object" : "unknown"));
-    const lists = "[]".repeat(field.listDepth ?? 0);
-    const time = field.temporal ? ` (${timeToText(field)})` : "";
-    yield `${indent}${isLast ? "└─" : "├─"} ${stepToText(name)}: ${kind}${lists}${time}`;
+    yield `${indent}${isLast ? "└─" : "├─"} ${fieldToText(name, field)}`;
     yield* treeLines(children, indent + (isLast ? "   " : "│  "));
   }
 }
