@@ -34,7 +34,8 @@ export function readNpy(bytes: BytesLike): Tensor {
   return inCall("readNpy", () => {
     const file = checkBytes(bytes, "bytes", "a Uint8Array or a buffer");
     const { descr, isFortranOrder, shape, dataStart } = readHeader(file);
-    const [, order, kind = "", count = ""] = /^([<>|=]?)([a-zA-Z])(\d*)/.exec(descr) ?? [];
+    const [, order, kind = "", count = ""] =
+      /^([<>|=]?)([a-zA-Z])(\d*)(?:\[\w+\])?$/.exec(descr) ?? [];
     const isTextKind = (kind === "U" || kind === "S") && Number(count) > 0;
     const unit = isTextKind
       ? kind === "U"

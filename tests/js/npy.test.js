@@ -44,6 +44,7 @@ test.each([
   [npy("'|O'", "1,", ""), /^UNIMPLEMENTED: .*pickled objects/],
   [npy("'<M8[ns]'", "0,", ""), /view\("int64"\)/],
   [npy("[('a', '<i4')]", "0,", ""), /named fields/],
+  [npy("'<i4,<f4'", "0,", ""), /^UNIMPLEMENTED: .*no dtype holds that/],
   [npy("'<i4'", "-1,", ""), /no valid shape/],
   [Buffer.from("PK\x03\x04"), /not a .npy file, but a zip archive/],
 ])("bad input %#", (bytes, message) => expect(errorOf(() => readNpy(bytes))).toMatch(message));
