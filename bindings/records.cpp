@@ -25,6 +25,7 @@ proto::FieldPlan read_field_plan(Request& in) {
           .is_message_set = in.flag(),
           .key_type = in.choice<proto::Type>(),
           .key = in.string(),
+          .oneof = in.optional(&Request::word),
           .fields = in.list(read_field_plan)};
 }
 

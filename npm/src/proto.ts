@@ -19,7 +19,7 @@ export interface ProtoOptions extends ReadOptions {
   /** The full name of the records' type. */
   message: string;
   /** Gives zero or empty text to each absent proto3 field that a writer leaves out when it is that. */
-  defaults?: boolean;
+  fillDefaults?: boolean;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { fromJson, toBinary } from "@bufbuild/protobuf";
+import { fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
 import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { file_google_protobuf_any as anyFile } from "@bufbuild/protobuf/wkt";
 import { readProto, scanProto } from "tensornest/proto";
@@ -66,6 +66,8 @@ const descriptorSet = descriptorSetOf(
           "repeated t.Order.CountsEntry counts = 7",
           "google.protobuf.Any extra = 8",
           "enum:t.Colour colour = 9",
+          fieldOf("t.Item voucher = 10", { oneofIndex: 0 }),
+          fieldOf("group:t.Order.Note promise = 11", { oneofIndex: 0 }),
         ],
         {
           oneofDecl: [{ name: "payment" }],
@@ -180,14 +182,65 @@ describe("values", () => {
     ]);
   });
 
-  test("defaults fill only what a proto3 writer leaves out", async () => {
+  test("of a oneof's members the last wins, also where it is not read", async () => {
+    const members = [
+      { card: "a" },
+      { cash: true },
+      { voucher: { qty: 1, tag: ["x"] } },
+      { voucher: { tag: ["y"] } },
+      { promise: { text: "soon" } },
+    ].map(order);
+    const type = registry.getMessage("t.Order");
+    const messages = members.flatMap((a) =>
+      members.flatMap((b) => members.map((c) => Buffer.concat([a, b, c]))),
+    );
+    const parsed = messages.map((bytes) => toJson(type, fromBinary(type, bytes)));
+    for (const paths of [["card", "cash", "voucher", "promise"], ["card"], ["voucher"]]) {
+      expect(await decode(messages, paths)).toEqual(
+        parsed.map((json) => Object.fromEntries(paths.map((name) => [name, json[name]]))),
+      );
+    }
+  });
+
+  test("a set may have relative names, no kinds of type, and its files in any order", async () => {
+    const relative = (name, number, typeName) => ({ name, number, label: 1, typeName });
+    const base = {
+      name: "base.proto",
+      package: "a",
+      enumType: [{ name: "Kind", value: [{ name: "ANY", number: 0 }] }],
+      messageType: [messageOf("Part", ["string outer = 1"])],
+    };
+    const fields = [relative("near", 1, "Part"), relative("far", 2, "a.Part")];
+    const top = {
+      name: "top.proto",
+      package: "a.b",
+      dependency: ["base.proto"],
+      messageType: [
+        messageOf("Top", fields, {
+          nestedType: [messageOf("Part", ["int32 inner = 1"])],
+          extensionRange: [{ start: 3, end: 4 }],
+        }),
+      ],
+      extension: [{ ...relative("kind", 3, "Kind"), extendee: "b.Top" }],
+    };
+    const options = {
+      descriptorSet: descriptorSetOf(top, base, base),
+      message: "a.b.Top",
+      paths: ["near", "far", "(a.b.kind)"],
+    };
+    expect(await recordsFrom(readProto([hex("0a020807 12030a0178 1800")], options))).toEqual([
+      { near: { inner: 7 }, far: { outer: "x" }, "(a.b.kind)": 0 },
+    ]);
+  });
+
+  test("fillDefaults fills only what a proto3 writer leaves out", async () => {
     const messages = [encode({ inner: {} }, "Plain"), encode({ n: 5, s: "x", maybe: 0 }, "Plain")];
     const options = optionsFor(undefined, "Plain");
     expect(await decode(messages, undefined, "Plain")).toEqual([
       { inner: {} },
       { n: 5, s: "x", maybe: 0 },
     ]);
-    expect(await recordsFrom(readProto(messages, { ...options, defaults: true }))).toEqual([
+    expect(await recordsFrom(readProto(messages, { ...options, fillDefaults: true }))).toEqual([
       { n: 0, s: "", inner: { b: false } },
       { n: 5, s: "x", maybe: 0 },
     ]);

@@ -29,6 +29,7 @@ enum class Coding : uint8_t {
   // These only occur as what to do for a tag.
   kPacked,
   kSpecial,
+  kMember,
   kSkip,
 };
 
@@ -116,6 +117,9 @@ class Lane {
         case Coding::kSpecial:
           read_special(tag, field, tag == kSetItemTag ? in.group(tag) : in.delimited(), self);
           break;
+        case Coding::kMember:
+          read_member(tag, *field, in, self);
+          [[fallthrough]];
         default:
           in.skip(tag);
       }
@@ -136,6 +140,7 @@ class Lane {
     std::vector<Fields::Entry> entries;
     entries.reserve(fields_.size());
     for (const Lane& field : fields_) {
+      if (field.plan_.role == Role::kRival) continue;
       entries.push_back({field.plan_.name, std::make_shared<Column>(field.copy(object_count))});
     }
     return Fields(std::move(entries));
@@ -169,6 +174,11 @@ class Lane {
   void route_to(Lane& field) {
     const FieldPlan& plan = field.plan_;
     if (plan.role == Role::kPayload) return payloads_.push_back(&field);
+    if (plan.oneof) {
+      route(tag_of(plan.number, field.form_.wire_type)) = {Coding::kMember, &field};
+      if (*plan.oneof >= last_members_.size()) last_members_.resize(*plan.oneof + 1);
+      return;
+    }
     const uint64_t delimited = tag_of(plan.number, WireType::kDelimited);
     if (plan.role == Role::kMapValue) {
       maps_[delimited].emplace(plan.key, &field);
@@ -205,6 +215,27 @@ class Lane {
       owners_.add_single(owner);
     }
     read_fields(bytes, owners_.element_count() - 1);
+  }
+
+  // Numbers take `bits`, and the rest `bytes`.
+  void add_value(uint32_t owner, std::string_view bytes, uint64_t bits) {
+    if (is_object()) return add_object(owner, bytes);
+    if (form_.coding == Coding::kText) return add_text(owner, bytes);
+    place_value(owner);
+    values_.add_bytes({reinterpret_cast<const char*>(&bits), element_bytes(form_.dtype)});
+  }
+  // Adds the value that follows `tag`.
+  void add_next(uint32_t owner, uint64_t tag, Wire& in) {
+    if (form_.wire_type == WireType::kGroup) return add_value(owner, in.group(tag), 0);
+    if (form_.wire_type == WireType::kDelimited) return add_value(owner, in.delimited(), 0);
+    add_value(owner, {}, read_number(form_.coding, in));
+  }
+
+  // Of a oneof's members, the last wins. `in` is a copy, so that the caller's stays in registers.
+  [[gnu::noinline]] void read_member(uint64_t tag, Lane& member, Wire in, uint32_t self) {
+    Lane* const last = std::exchange(last_members_[*member.plan_.oneof], &member);
+    if (last != nullptr && last != &member && last->owners_.is_last(self)) last->forget_from(self);
+    if (member.plan_.role != Role::kRival) member.add_next(self, tag, in);
   }
 
   [[gnu::noinline]] void add_packed(uint32_t owner, std::string_view bytes) {
@@ -255,21 +286,13 @@ class Lane {
   // A later entry replaces an earlier one, and one without a value has the default.
   void set_from_entry(uint32_t owner, std::string_view entry) {
     forget_from(owner);
-    const auto set = [&](std::string_view bytes, uint64_t bits) {
-      if (is_object()) return add_object(owner, bytes);
-      if (form_.coding == Coding::kText) return add_text(owner, bytes);
-      place_value(owner);
-      values_.add_bytes({reinterpret_cast<const char*>(&bits), element_bytes(form_.dtype)});
-    };
-    set(entry.substr(0, 0), 0);
+    add_value(owner, entry.substr(0, 0), 0);
     for (Wire in(entry); in.has_more();) {
       const uint64_t tag = in.tag();
-      if (tag != tag_of(2, form_.wire_type)) {
-        in.skip(tag);
-      } else if (form_.wire_type == WireType::kDelimited) {
-        set(in.delimited(), 0);
+      if (tag == tag_of(2, form_.wire_type)) {
+        add_next(owner, tag, in);
       } else {
-        set({}, read_number(form_.coding, in));
+        in.skip(tag);
       }
     }
   }
@@ -337,6 +360,7 @@ class Lane {
   std::vector<Route> routes_;  // by tag
   std::map<uint64_t, Route> far_routes_;
   std::map<uint64_t, KeyedFields> maps_;  // by the tag of their entries
+  std::vector<Lane*> last_members_;       // of each oneof, in this object or an earlier one
   std::vector<Lane*> payloads_;
   struct {
     uint32_t owner = UINT32_MAX;

@@ -38,6 +38,7 @@ struct FieldPlan {
     kRepeated,
     kMapValue,  // the value for `key` in the map of this number
     kPayload,   // the message in an Any, where its type's name is `key`
+    kRival,     // not read, but it displaces the other members of its oneof
   };
 
   std::string name;
@@ -47,7 +48,8 @@ struct FieldPlan {
   bool fills_default = false;  // zero or empty, where it is absent
   bool is_message_set = false;
   Type key_type = Type::kString;
-  std::string key;  // an integer or a bool is 8 bytes, with its sign extended
+  std::string key;                // an integer or a bool is 8 bytes, with its sign extended
+  std::optional<uint32_t> oneof;  // which of its message's it is a member of
   std::vector<FieldPlan> fields;
 };
 

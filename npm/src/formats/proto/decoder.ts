@@ -19,12 +19,12 @@ export class ProtoDecoder {
   ) {}
 
   static async load(
-    options: ReadOptions & { descriptorSet: BytesLike; message: string; defaults?: boolean },
+    options: ReadOptions & { descriptorSet: BytesLike; message: string; fillDefaults?: boolean },
   ): Promise<ProtoDecoder> {
-    checkOptions(options, ["descriptorSet", "message", "paths", "schema", "defaults"]);
+    checkOptions(options, ["descriptorSet", "message", "paths", "schema", "fillDefaults"]);
     const schema = checkSchema(options.schema);
     const needs = needsOf(options.paths, (name) => Object.hasOwn(schema, name));
-    const fillsDefaults = checkBoolean(options.defaults ?? false, "defaults");
+    const fillsDefaults = checkBoolean(options.fillDefaults ?? false, "fillDefaults");
     return new ProtoDecoder(
       await findMessageType(options.descriptorSet, options.message),
       needs,

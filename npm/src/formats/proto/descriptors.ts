@@ -5,6 +5,7 @@ import { invalid } from "../../base/error.js";
 import { loadLibrary, messageOf } from "../../base/library.js";
 import { describe } from "../../base/objects.js";
 import { checksumOf } from "../../runtime/checksum.js";
+import { importsFirst, resolveNames } from "./link.js";
 
 export interface MessageType {
   registry: FileRegistry;
@@ -43,7 +44,9 @@ async function load(bytes: Uint8Array): Promise<FileRegistry> {
     () => Promise.all([import("@bufbuild/protobuf"), import("@bufbuild/protobuf/wkt")]),
   );
   try {
-    return createFileRegistry(fromBinary(FileDescriptorSetSchema, bytes));
+    const set = fromBinary(FileDescriptorSetSchema, bytes);
+    resolveNames(set.file);
+    return createFileRegistry({ ...set, file: importsFirst(set.file) });
   } catch (error) {
     invalid(`descriptorSet is not a whole FileDescriptorSet (${messageOf(error)}); ${HOW_TO_MAKE}`);
   }

@@ -8,9 +8,10 @@ import type { Request } from "../../runtime/request.js";
 import type { DType } from "../../tensor/dtype.js";
 import type { Selection, Stored } from "../selection.js";
 import type { MessageType } from "./descriptors.js";
+import { ENUM, GROUP, MESSAGE } from "./link.js";
 
 // Types are numbered as in descriptor.proto.
-const [BOOL, STRING, GROUP, MESSAGE, ENUM] = [8, 9, 10, 11, 14];
+const [BOOL, STRING] = [8, 9];
 // prettier-ignore
 const DTYPES: (DType | undefined)[] = [
   undefined, "float64", "float32", "int64", "uint64", "int32", "uint64", "uint32", "bool", "string",
@@ -18,7 +19,7 @@ const DTYPES: (DType | undefined)[] = [
 ];
 const IMPLICIT_PRESENCE = 2;
 /** In the order of the core's. */
-const ROLES = ["single", "repeated", "mapValue", "payload"] as const;
+const ROLES = ["single", "repeated", "mapValue", "payload", "rival"] as const;
 
 /** A field, before it is known what is wanted of it. */
 interface Slot {
@@ -29,6 +30,8 @@ interface Slot {
   /** Whether a writer may leave its zero out. */
   hasDefault?: boolean;
   key?: { type: number; bytes: Uint8Array };
+  /** Which of its message's it is a member of. */
+  oneof?: number;
   message?: DescMessage;
   /** A map's key and value. */
   entry?: Slot[];
@@ -65,7 +68,8 @@ function slotOf(field: DescField | DescExtension, name = field.name): Slot {
   }
   if (field.fieldKind === "list") return { name, number, role: "repeated", ...valueOf(field) };
   const hasDefault = (field.presence as number) === IMPLICIT_PRESENCE && !field.message;
-  return { name, number, role: "single", hasDefault, ...valueOf(field) };
+  const oneof = field.oneof && field.proto.oneofIndex;
+  return { name, number, role: "single", hasDefault, oneof, ...valueOf(field) };
 }
 
 function keyBytes(type: number, text: string, step: string): Uint8Array {
@@ -162,13 +166,25 @@ export function planFields(
   return fieldsOf({ message: type.root }, selection, []);
 }
 
+type Planned = Pick<ProtoField, "slot" | "children">;
+
+/** The unwanted members of the oneofs in `fields`. One that comes later on the wire displaces those. */
+function rivalsOf({ slot: { message }, children: fields }: Planned): Planned[] {
+  const oneofs = new Set(fields.map(({ slot }) => slot.oneof));
+  const wanted = new Set(fields.map(({ slot }) => slot.number));
+  return (message?.oneofs ?? [])
+    .flatMap((oneof) => oneof.fields.map((member) => slotOf(member)))
+    .filter(({ oneof, number }) => oneofs.has(oneof) && !wanted.has(number))
+    .map((slot) => ({ slot: { ...slot, role: "rival" }, children: [] }));
+}
+
 export function writePlan(
   request: Request,
   root: DescMessage,
   fields: ProtoField[],
   fillsDefaults: boolean,
 ): Request {
-  function write({ slot, children }: Pick<ProtoField, "slot" | "children">): Request {
+  function write({ slot, children }: Planned): Request {
     return request
       .string(slot.name)
       .word(slot.number)
@@ -178,7 +194,8 @@ export function writePlan(
       .flag(slot.message?.proto.options?.messageSetWireFormat === true)
       .word(slot.key?.type ?? STRING)
       .stringOf(slot.key?.bytes ?? new Uint8Array())
-      .list(children, write);
+      .optional(slot.oneof, (oneof) => request.word(oneof))
+      .list([...children, ...rivalsOf({ slot, children })], write);
   }
   return write({
     slot: { name: "", number: 0, type: MESSAGE, role: "single", message: root },
