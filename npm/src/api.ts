@@ -1,9 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 // Everything public but `init`, which each host's entry adds. An export here is a promise.
+export type { Bytes, BytesLike } from "./base/bytes.js";
 export { TensorNestError, type ErrorCode } from "./base/error.js";
 export type { MixOptions } from "./dataset/combine.js";
 export { AsyncDataset, Dataset } from "./dataset/dataset.js";
+export { disposeNest } from "./dataset/dispose_nest.js";
 export { DatasetHandle } from "./dataset/handle.js";
+export type { AsyncMapperOptions, MapperOptions } from "./dataset/indexed.js";
 export type { AsyncDatasetIterator, DatasetIterator } from "./dataset/iterator.js";
 export type { BucketOptions } from "./dataset/passes.js";
 export type { Index } from "./dataset/selection.js";
@@ -14,6 +17,7 @@ export type { ElementOf, Feature, Features } from "./dataset/features.js";
 export type { MapOptions, MapPrensorOptions, MapRaggedOptions } from "./expression/callbacks.js";
 export { calculateAll, Expression, type CalculateOptions } from "./expression/expression.js";
 export { field, literal, type Formula, type Operand } from "./expression/formula.js";
+export type { Reduction } from "./expression/values.js";
 export type { ByteStream, JSONOptions, JSONStreamOptions, Progress } from "./formats/json.js";
 export * as nest from "./nest/nest.js";
 export type { LeafOf, MapLeaves, StoredAs, TensorsOf } from "./nest/types.js";
@@ -22,7 +26,7 @@ export { Path, type PathLike } from "./prensor/path.js";
 export { Prensor } from "./prensor/prensor.js";
 export type { RecordObject, RecordValue } from "./prensor/records.js";
 export type { FieldSchema, Schema } from "./prensor/schema.js";
-export type { Temporal, TimeUnit } from "./prensor/time.js";
+export type { TemporalKind, TimeUnit } from "./prensor/time.js";
 export {
   memoryStats,
   type InitOptions,
@@ -30,8 +34,8 @@ export {
   type RuntimeInfo,
 } from "./runtime/init.js";
 export { full, ones, range, tensor, zeros } from "./tensor/create.js";
-export type { Dense, DenseOptions } from "./tensor/dense.js";
-export type { DataOf, DType, Scalar, ScalarOf } from "./tensor/dtype.js";
+export type { Dense, DenseOptions, PaddingOptions } from "./tensor/dense.js";
+export type { DataOf, DType, NumericDType, Scalar, ScalarOf } from "./tensor/dtype.js";
 export type { TensorInput, TensorLike } from "./tensor/input.js";
 export { RaggedTensor } from "./tensor/ragged.js";
 export { SparseTensor } from "./tensor/sparse.js";
@@ -51,11 +55,11 @@ export { Observations } from "./tensor_array/observations.js";
 export { scan, scanAsync, type ScanOptions, type ScanResult } from "./tensor_array/scan.js";
 export type { TensorArrayOptions } from "./tensor_array/options.js";
 export { TensorArray, type ArraysOf } from "./tensor_array/tensor_array.js";
-export { disposeNest } from "./nest/dispose.js";
 export {
   ChainingStateManager,
   type ChainingOptions,
   type WindowFeatures,
 } from "./lookup/chaining.js";
+export type { LookupOptions } from "./lookup/arguments.js";
 export { LookupTable, type Updated } from "./lookup/lookup_table.js";
 export type { KeyDType, LookupTableOptions } from "./lookup/options.js";

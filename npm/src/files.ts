@@ -5,9 +5,9 @@ import type { ElementOf, Features } from "./dataset/features.js";
 import { openFileDataset, type FileDataset, type OpenOptions } from "./files/open.js";
 import type { FileFormat } from "./files/saved_index.js";
 import type { FileSource, Sliceable } from "./files/source.js";
-import { formatOf, type Format } from "./formats/detect.js";
+import { formatOf, type DetectedFormat } from "./formats/detect.js";
 
-export type { FileDataset, FileFormat, FileSource, Format, OpenOptions, Sliceable };
+export type { FileDataset, FileFormat, FileSource, DetectedFormat, OpenOptions, Sliceable };
 
 /** A dataset over JSON Lines, TFRecord or Parquet files, of which only the records in use are in memory. */
 export function openDataset<const F extends Features>(
@@ -18,6 +18,6 @@ export function openDataset<const F extends Features>(
 }
 
 /** Tells a file's format by its first 256 bytes, if it is one that has a recognisable start. */
-export function detectFormat(head: BytesLike): Format | undefined {
+export function detectFormat(head: BytesLike): DetectedFormat | undefined {
   return inCall("detectFormat", () => formatOf(checkBytes(head, "head")));
 }

@@ -2,11 +2,11 @@
 import { checkOptions } from "./base/arguments.js";
 import { inAsyncCall } from "./base/error.js";
 import { Expression } from "./expression/expression.js";
-import { EVERYTHING, type Need } from "./expression/needs.js";
 import { openSource, type FileSource, type Sliceable } from "./files/source.js";
 import { ParquetFile } from "./formats/parquet/file.js";
 import { ParquetReader } from "./formats/parquet/read.js";
 import { checkSchema, Selection, type ReadOptions } from "./formats/selection.js";
+import { EVERYTHING, type Need } from "./prensor/need.js";
 import type { Prensor } from "./prensor/prensor.js";
 
 export type { FileSource, ReadOptions, Sliceable };

@@ -4,11 +4,11 @@ import type { BytesLike } from "./base/bytes.js";
 import { inAsyncCall } from "./base/error.js";
 import { isArray } from "./base/objects.js";
 import { Expression } from "./expression/expression.js";
-import type { Need } from "./expression/needs.js";
 import { isWholeBytes, type BinaryInput } from "./formats/framed.js";
 import { ProtoDecoder } from "./formats/proto/decoder.js";
 import { canReadNow, readMessages, readMessagesNow } from "./formats/proto/messages.js";
 import type { ReadOptions } from "./formats/selection.js";
+import type { Need } from "./prensor/need.js";
 import type { Prensor } from "./prensor/prensor.js";
 
 export type { BinaryInput };

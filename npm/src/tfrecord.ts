@@ -45,6 +45,7 @@ export function readRecords(input: BinaryInput): Promise<Uint8Array[]> {
   });
 }
 
+/** A TFRecord file with each of these as a record. */
 export function writeRecords(
   records: readonly BytesLike[],
   options: WriteOptions = {},

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { gzipSync } from "node:zlib";
-import { Dataset, Expression, field, memoryStats } from "tensornest";
+import { Dataset, disposeNest, Expression, field, memoryStats } from "tensornest";
 import { readExamples, writeExamples } from "tensornest/tfrecord";
 import { describe, expect, test } from "vitest";
 import { toParquet } from "../support/encoders.js";
@@ -292,6 +292,13 @@ test("opening can be cancelled, and disposing stops the reads", async () => {
   data.dispose();
   expect(await pending).toMatch(/the dataset of files has been disposed/);
   expect(errorOf(() => data.saveIndex())).toMatch(/has been disposed/);
+});
+
+test("disposeNest frees a dataset of files, and no disposable of another library", async () => {
+  const data = await open(linesOf(VISITS));
+  const other = Object.assign(new Map(), { [Symbol.dispose]: () => other.set("disposed", true) });
+  disposeNest({ data, batches: data.batch(2), other });
+  expect([data.disposed, other.has("disposed")]).toEqual([true, false]);
 });
 
 test("a value that does not fit is named by its record in the dataset", async () => {

@@ -7,6 +7,7 @@ import {
   expected,
 } from "../base/arguments.js";
 import { inPlace } from "../base/error.js";
+import { EVERYTHING } from "../prensor/need.js";
 import { stepsOf, type PathLike } from "../prensor/path.js";
 import { Prensor } from "../prensor/prensor.js";
 import { writeSchema, type Schema } from "../prensor/schema.js";
@@ -18,7 +19,7 @@ import { toTensor } from "../tensor/input.js";
 import { trustedRagged } from "../tensor/ragged.js";
 import { SparseTensor } from "../tensor/sparse.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { adding, EVERYTHING, named, outline, projecting } from "./needs.js";
+import { adding, named, outline, projecting } from "./needs.js";
 import {
   checkName,
   newId,

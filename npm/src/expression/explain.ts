@@ -1,7 +1,7 @@
+import type { Steps } from "../prensor/need.js";
 import { stepToText } from "../prensor/path.js";
 import { treeLines, type FieldList } from "../prensor/schema.js";
 import { callCore } from "../runtime/call.js";
-import type { Steps } from "./needs.js";
 import type { Description, Plan } from "./plan.js";
 
 function allPaths(fields: FieldList, prefix: Steps = []): Steps[] {

@@ -1,28 +1,18 @@
 // Without a schema there is no graph until the JSON has been read. So the paths to read are found
 // from the operations' arguments alone, going from the last operation back to the source. Some may
 // not exist, and reading too many changes no result.
+import type { Need, Steps } from "../prensor/need.js";
 import { stepsOf, type PathLike } from "../prensor/path.js";
 
-export type Steps = readonly string[];
-
-export interface Need {
-  steps: Steps;
-  /** With all that lies below it. */
-  isWhole: boolean;
-}
+export { EVERYTHING, type Need } from "../prensor/need.js";
 
 /** From what is needed of an operation's result to what is needed of its input. */
 export type Needs = (later: readonly Need[]) => Need[];
-
-export const EVERYTHING: readonly Need[] = [{ steps: [], isWhole: true }];
 
 const startsWith = (steps: Steps, start: Steps) =>
   start.length <= steps.length && start.every((step, i) => step === steps[i]);
 
 export const outline = (steps: Steps): Need => ({ steps, isWhole: false });
-
-export const stepsWhere = (needs: readonly Need[], isWhole: boolean): Steps[] =>
-  needs.filter((need) => need.isWhole === isWhole).map(({ steps }) => steps);
 
 /** A path below `parent`, and the one field that dotted text may name instead. */
 export function named(path: PathLike, parent: Steps = []): Need[] {

@@ -1,9 +1,10 @@
 import { expected } from "../base/arguments.js";
 import type { Resumable } from "../base/resumable.js";
+import type { Steps } from "../prensor/need.js";
 import { stepsOf, writePath, type PathLike } from "../prensor/path.js";
 import { Request } from "../runtime/request.js";
 import type { Evaluator } from "../wasm/single-node.js";
-import type { Needs, Steps } from "./needs.js";
+import type { Needs } from "./needs.js";
 
 // In the order of the bindings' `Operation`.
 const OPERATIONS = [

@@ -1,11 +1,11 @@
 import { checkOptions } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { checkJSON, readJSON, type JSONOptions } from "../formats/json.js";
+import { stepsWhere, type Need } from "../prensor/need.js";
 import { Prensor } from "../prensor/prensor.js";
 import { readFields, writeSchema, type FieldList, type Schema } from "../prensor/schema.js";
 import { callCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
-import { stepsWhere, type Need } from "./needs.js";
 
 /** Where the records of an expression come from. With no way to get them, they are fed. */
 export interface Source {

@@ -4,12 +4,13 @@ import { inPlace } from "../base/error.js";
 import { isArray } from "../base/objects.js";
 import { LookupTable } from "../lookup/lookup_table.js";
 import { walk } from "../nest/walk.js";
+import type { Need } from "../prensor/need.js";
 import { stepsOf, writePath, type PathLike } from "../prensor/path.js";
 import { runCore } from "../runtime/call.js";
 import { dtypeIndex } from "../tensor/dtype.js";
 import { toTensor, type TensorInput } from "../tensor/input.js";
 import { Formula, writeFormula } from "./formula.js";
-import { adding, named, outline, tracedBack, type Need } from "./needs.js";
+import { adding, named, outline, tracedBack } from "./needs.js";
 import {
   checkName,
   newId,

@@ -1,6 +1,6 @@
 import { fail, TensorNestError } from "../base/error.js";
-import type { Need } from "../expression/needs.js";
 import type { Progress } from "../formats/json.js";
+import type { Need } from "../prensor/need.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { FieldList, Schema } from "../prensor/schema.js";
 import type { RangeReader } from "./ranges.js";

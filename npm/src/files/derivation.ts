@@ -2,9 +2,9 @@
 import { expected } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import { Expression } from "../expression/expression.js";
-import type { Need } from "../expression/needs.js";
 import { withPlan } from "../expression/plan.js";
 import { isPlaceholder } from "../expression/source.js";
+import type { Need } from "../prensor/need.js";
 import type { PathLike } from "../prensor/path.js";
 import type { Prensor } from "../prensor/prensor.js";
 import { toSchema, type FieldList, type Schema } from "../prensor/schema.js";

@@ -1,7 +1,7 @@
 // JSON Lines and TFRecord files as a collection.
 import { TensorNestError } from "../base/error.js";
-import type { Need } from "../expression/needs.js";
 import { select, Selection } from "../formats/selection.js";
+import type { Need } from "../prensor/need.js";
 import type { Prensor } from "../prensor/prensor.js";
 import { toSchema, type FieldList } from "../prensor/schema.js";
 import {

@@ -1,8 +1,8 @@
 // The formats whose records lie one after another, and can be read one at a time.
-import { stepsWhere, type Need } from "../expression/needs.js";
 import { ExamplePlan } from "../formats/examples.js";
 import { readChunks } from "../formats/framed.js";
 import { JsonReader, readJSON } from "../formats/json.js";
+import { stepsWhere, type Need } from "../prensor/need.js";
 import { Prensor } from "../prensor/prensor.js";
 import type { Schema } from "../prensor/schema.js";
 

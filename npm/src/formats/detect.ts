@@ -4,7 +4,7 @@ import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 
 /** `"text"` is any that does not start as JSON does, such as CSV. */
-export type Format =
+export type DetectedFormat =
   | "json"
   | "text"
   | "tfrecord"
@@ -22,7 +22,7 @@ export const HEAD_BYTES = 256;
 
 // Of the head, with a character for each byte.
 /* eslint-disable no-control-regex */
-const SIGNATURES: [Format, RegExp][] = [
+const SIGNATURES: [DetectedFormat, RegExp][] = [
   ["parquet", /^PAR[1E][^,;\t\r\n ]/],
   ["arrow", /^(ARROW1\0\0|\xff{4}...\0)/s],
   ["npy", /^\x93NUMPY/],
@@ -36,7 +36,7 @@ const SIGNATURES: [Format, RegExp][] = [
 ];
 /* eslint-enable no-control-regex */
 
-const ADVICE: Record<Format, string> = {
+const ADVICE: Record<DetectedFormat, string> = {
   json: "JSON; use Prensor.fromJSON",
   text: "text; if it is CSV, use readCSV",
   tfrecord: "a TFRecord file; use readExamples or readRecords",
@@ -50,7 +50,7 @@ const ADVICE: Record<Format, string> = {
   "git-lfs": "a Git LFS pointer; get the file itself with `git lfs pull`",
 };
 
-export function formatOf(bytes: Uint8Array): Format | undefined {
+export function formatOf(bytes: Uint8Array): DetectedFormat | undefined {
   const head = bytes.subarray(0, HEAD_BYTES);
   // First, as its length may look like anything, but has a checksum.
   if (runCore(new Request().bytes(head), (core) => core.isTFRecord())) return "tfrecord";
@@ -59,7 +59,11 @@ export function formatOf(bytes: Uint8Array): Format | undefined {
 }
 
 /** Throws if `bytes` are of a known format that is not among `allowed`. */
-export function refuseOtherFormat(bytes: Uint8Array, wanted: string, ...allowed: Format[]): void {
+export function refuseOtherFormat(
+  bytes: Uint8Array,
+  wanted: string,
+  ...allowed: DetectedFormat[]
+): void {
   const format = formatOf(bytes);
   if (format && !allowed.includes(format))
     fail("DATA_LOSS", `this is not ${wanted}, but ${ADVICE[format]}`);

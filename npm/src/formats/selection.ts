@@ -2,7 +2,7 @@
 import { checkArray } from "../base/arguments.js";
 import { fail, invalid } from "../base/error.js";
 import { checkNesting } from "../base/limits.js";
-import type { Need } from "../expression/needs.js";
+import type { Need } from "../prensor/need.js";
 import { stepsOf, stepToText, type PathLike } from "../prensor/path.js";
 import {
   expandField,

@@ -6,7 +6,7 @@ import type { Reply } from "../runtime/reply.js";
 import type { Request } from "../runtime/request.js";
 import { dtypeIndex, type DType } from "../tensor/dtype.js";
 import { stepToText } from "./path.js";
-import { timeFromText, timeToText, type Temporal, type TimeUnit } from "./time.js";
+import { timeFromText, timeToText, type TemporalKind, type TimeUnit } from "./time.js";
 
 /** With neither `dtype` nor `fields`, what the field holds is inferred. */
 export interface FieldSchema {
@@ -17,7 +17,7 @@ export interface FieldSchema {
   /** With dtype `"string"`: any value fits, and is kept as JSON text. */
   json?: boolean;
   /** What integers count, in `unit`s: dates and timestamps from 1970, and times from midnight. */
-  temporal?: Temporal;
+  temporal?: TemporalKind;
   unit?: TimeUnit;
   /** Of a timestamp that is an instant, and so counts in UTC. Without it, it is a local time. */
   timeZone?: string;

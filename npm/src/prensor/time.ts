@@ -3,11 +3,11 @@ import { checkChoice, expected } from "../base/arguments.js";
 import { invalid } from "../base/error.js";
 import type { FieldSchema } from "./schema.js";
 
-export type Temporal = "date" | "time" | "timestamp" | "duration";
+export type TemporalKind = "date" | "time" | "timestamp" | "duration";
 export type TimeUnit = "day" | "s" | "ms" | "us" | "ns";
 
 // As in Arrow.
-const DTYPES: Record<Temporal, Partial<Record<TimeUnit, "int32" | "int64">>> = {
+const DTYPES: Record<TemporalKind, Partial<Record<TimeUnit, "int32" | "int64">>> = {
   date: { day: "int32", ms: "int64" },
   time: { s: "int32", ms: "int32", us: "int64", ns: "int64" },
   timestamp: { s: "int64", ms: "int64", us: "int64", ns: "int64" },
@@ -15,7 +15,7 @@ const DTYPES: Record<Temporal, Partial<Record<TimeUnit, "int32" | "int64">>> = {
 };
 
 export function timeField(
-  temporal: Temporal,
+  temporal: TemporalKind,
   unit: TimeUnit,
   timeZone?: string | null,
 ): FieldSchema {
@@ -38,5 +38,5 @@ export function timeToText({ dtype, temporal, unit, timeZone }: FieldSchema): st
 export function timeFromText(text: string): FieldSchema {
   if (text === "") return {};
   const [temporal, unit, ...zone] = text.split(" ");
-  return timeField(temporal as Temporal, unit as TimeUnit, zone.join(" "));
+  return timeField(temporal as TemporalKind, unit as TimeUnit, zone.join(" "));
 }

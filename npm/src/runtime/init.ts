@@ -84,6 +84,7 @@ async function start(
   return { threads, simd: true, ...why };
 }
 
+/** What the core's memory holds now, for finding leaks. */
 export function memoryStats(): MemoryStats {
   return inCall("memoryStats", () => ({
     heapBytes: heap().byteLength,

@@ -3,7 +3,7 @@ import type { SchemaElement } from "hyparquet";
 import { fail } from "../../base/error.js";
 import { checkNesting, MAX_FIELDS } from "../../base/limits.js";
 import type { FieldSchema } from "../../prensor/schema.js";
-import { timeField, type Temporal, type TimeUnit } from "../../prensor/time.js";
+import { timeField, type TemporalKind, type TimeUnit } from "../../prensor/time.js";
 import type { DType } from "../../tensor/dtype.js";
 import { decimalDType, whyUnsupported, type Decimal } from "../decimal.js";
 import type { Stored } from "../selection.js";
@@ -162,7 +162,7 @@ function timeOf(element: SchemaElement): FieldSchema | undefined {
   const { unit, isAdjustedToUTC } =
     logical && "unit" in logical ? logical : { unit: olderUnit, isAdjustedToUTC: true };
   return timeField(
-    kind.toLowerCase() as Temporal,
+    kind.toLowerCase() as TemporalKind,
     UNITS[unit]!,
     kind === "TIMESTAMP" && isAdjustedToUTC ? "UTC" : undefined,
   );

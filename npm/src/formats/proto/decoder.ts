@@ -1,6 +1,6 @@
 import { checkBoolean, checkOptions } from "../../base/arguments.js";
 import type { BytesLike } from "../../base/bytes.js";
-import { EVERYTHING, type Need } from "../../expression/needs.js";
+import { EVERYTHING, type Need } from "../../prensor/need.js";
 import type { FieldList, Schema } from "../../prensor/schema.js";
 import { Request } from "../../runtime/request.js";
 import { checkSchema, needsOf, Selection, withDeclared, type ReadOptions } from "../selection.js";

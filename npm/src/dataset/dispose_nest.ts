@@ -1,7 +1,7 @@
 import { inCall } from "../base/error.js";
-import { Dataset } from "../dataset/dataset.js";
+import { walk } from "../nest/walk.js";
 import { Handle } from "../runtime/handle.js";
-import { walk } from "./walk.js";
+import { IndexedDataset } from "./indexed.js";
 
 /** Disposes of every container in a nest, and leaves all else alone. */
 export function disposeNest(containers: unknown): void {
@@ -9,7 +9,8 @@ export function disposeNest(containers: unknown): void {
     const leaves: unknown[] = [];
     walk(containers, [containers], true, ([leaf]) => leaves.push(leaf));
     for (const leaf of leaves) {
-      if (leaf instanceof Handle || leaf instanceof Dataset) leaf.dispose();
+      const isOurs = leaf instanceof Handle || leaf instanceof IndexedDataset;
+      if (isOurs) (leaf as Partial<Disposable>)[Symbol.dispose]?.();
     }
   });
 }
