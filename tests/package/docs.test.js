@@ -30,12 +30,39 @@ test.each(pages.filter(({ page }) => blocksOf(page, "js")))(
   },
 );
 
-test("links between the pages lead somewhere", () => {
-  const targets = pages.flatMap(({ file, page }) =>
-    [...page.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) =>
-      path.join(root, file, "..", link),
-    ),
+// As GitHub names them.
+const anchorsOf = (page) =>
+  [...page.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(targets.length).toBeGreaterThan(0);
-  expect(targets.filter((target) => !fs.existsSync(target))).toEqual([]);
+
+const links = pages.flatMap(({ file, page }) =>
+  [...page.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].map(([, link, anchor]) => ({
+    file,
+    target: link ? path.join(file, "..", link) : file,
+    anchor,
+  })),
+);
+
+test("links between the pages lead somewhere", () => {
+  const isThere = ({ target, anchor }) =>
+    anchor
+      ? anchorsOf(pages.find(({ file }) => file === target)?.page ?? "").includes(anchor)
+      : fs.existsSync(path.join(root, target));
+  expect(links.length).toBeGreaterThan(0);
+  expect(links.filter((link) => !isThere(link))).toEqual([]);
+});
+
+test("no example escapes being run by having another language", () => {
+  for (const { file, page } of pages) {
+    const allowed = file === "docs/api.md" ? ["ts"] : ["js", "text", "sh", "http"];
+    const languages = [...page.matchAll(/^```(.*?)\n.*?^```$/gms)].map(([, language]) => language);
+    expect(
+      languages.filter((language) => !allowed.includes(language)),
+      file,
+    ).toEqual([]);
+  }
 });
