@@ -1,9 +1,9 @@
 import { fail, TensorNestError } from "../base/error.js";
 import type { Progress } from "../formats/json.js";
+import type { RangeReader } from "../formats/ranges.js";
 import type { Need } from "../prensor/need.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { FieldList, Schema } from "../prensor/schema.js";
-import type { RangeReader } from "./ranges.js";
 import type { SavedIndex } from "./saved_index.js";
 
 /** Reads some fields of a collection. The caller disposes of each result. */

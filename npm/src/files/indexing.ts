@@ -1,9 +1,9 @@
 // The pass that finds the records of JSON Lines or TFRecord files, and their types.
 import { fail, inPlace } from "../base/error.js";
 import { encodeText } from "../base/text.js";
+import { readRange, type RangeReader } from "../formats/ranges.js";
 import { Checksum, checksumOf } from "../runtime/checksum.js";
 import type { Opening } from "./collection.js";
-import { readRange, type RangeReader } from "./ranges.js";
 import { RECORD_FORMATS } from "./record_formats.js";
 import { RecordScanner, type RecordIndex } from "./record_index.js";
 import { failStale, type IndexedFile, type SavedIndex } from "./saved_index.js";

@@ -11,13 +11,13 @@ import { formatOf, HEAD_BYTES, refuseOtherFormat } from "../formats/detect.js";
 import { compressionOf } from "../formats/framed.js";
 import type { Progress } from "../formats/json.js";
 import { withParts } from "../formats/parts.js";
+import { readRange, type RangeReader } from "../formats/ranges.js";
 import { checkSchema, needsOf } from "../formats/selection.js";
 import { toSchema, type Schema } from "../prensor/schema.js";
 import { BlockCache } from "./cache.js";
 import { renumbering, type Collection, type Opening } from "./collection.js";
 import { Derivation } from "./derivation.js";
 import { openParquetFiles } from "./parquet_files.js";
-import { readRange, type RangeReader } from "./ranges.js";
 import { RecordFiles } from "./record_files.js";
 import {
   checkIndexFits,

@@ -1,5 +1,6 @@
 // JSON Lines and TFRecord files as a collection.
 import { TensorNestError } from "../base/error.js";
+import { readCoalesced, type Range, type RangeReader } from "../formats/ranges.js";
 import { select, Selection } from "../formats/selection.js";
 import type { Need } from "../prensor/need.js";
 import type { Prensor } from "../prensor/prensor.js";
@@ -13,7 +14,6 @@ import {
   type Opening,
 } from "./collection.js";
 import { indexFiles, verifyFiles, type Findings } from "./indexing.js";
-import { readCoalesced, type Range, type RangeReader } from "./ranges.js";
 import { RECORD_FORMATS } from "./record_formats.js";
 import { RecordIndex } from "./record_index.js";
 import { failStale } from "./saved_index.js";

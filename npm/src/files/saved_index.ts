@@ -2,9 +2,9 @@
 import { checkBytes, type Bytes } from "../base/bytes.js";
 import { fail, invalid } from "../base/error.js";
 import { orCorrupt } from "../base/library.js";
+import type { RangeReader } from "../formats/ranges.js";
 import { readSealed, writeSealed } from "../formats/sealed.js";
 import type { FieldList } from "../prensor/schema.js";
-import type { RangeReader } from "./ranges.js";
 
 const SEAL = { kind: "DatasetIndex", version: 1, noun: "saved index" };
 

@@ -5,9 +5,9 @@ import { fail } from "../base/error.js";
 import { messageOf } from "../base/library.js";
 import { tagOf } from "../base/objects.js";
 import { isWholeBytes } from "../formats/framed.js";
+import { failChanged, type Range, type RangeReader } from "../formats/ranges.js";
 import { openUrl } from "./http.js";
 import { nodeFiles, openPath } from "./path.js";
-import { failChanged, type Range, type RangeReader } from "./ranges.js";
 
 /** Anything that gives a file's bytes by position, as hyparquet's `AsyncBuffer` does. */
 export interface Sliceable {

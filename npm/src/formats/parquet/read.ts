@@ -1,7 +1,6 @@
 import { checkAttached } from "../../base/bytes.js";
 import { fail, inPlace } from "../../base/error.js";
 import { checkFieldLimits } from "../../base/limits.js";
-import { readCoalesced } from "../../files/ranges.js";
 import type { Prensor } from "../../prensor/prensor.js";
 import { writeFields, type FieldList } from "../../prensor/schema.js";
 import { Request } from "../../runtime/request.js";
@@ -9,6 +8,7 @@ import { dtypeIndex } from "../../tensor/dtype.js";
 import { writeDecimal } from "../decimal.js";
 import { Expansion } from "../expansion.js";
 import { Parts, withParts } from "../parts.js";
+import { readCoalesced } from "../ranges.js";
 import { select, withDeclared, type Selection } from "../selection.js";
 import type { ParquetFile } from "./file.js";
 import { PageReader } from "./pages.js";
