@@ -39,15 +39,12 @@ export function scanParquet(
     checkOptions(options, ["schema"]);
     const schema = checkSchema(options.schema);
     const file = await ParquetFile.open(await openSource(source));
-    const { fields, warnings } = new ParquetReader(file, Selection.of(EVERYTHING, schema));
-    const readerOf = (needs = EVERYTHING) => {
-      const reader = new ParquetReader(file, Selection.of(needs, schema));
-      reader.warnings.splice(0, Infinity, ...warnings);
-      return reader;
-    };
+    const whole = new ParquetReader(file, Selection.of(EVERYTHING, schema));
+    const readerOf = (needs = EVERYTHING) =>
+      new ParquetReader(file, Selection.of(needs, schema), whole);
     return Expression.over({
       kind: "Parquet",
-      fields,
+      fields: whole.fields,
       ...(file.source.readNow
         ? { read: (needs?: readonly Need[]) => readerOf(needs).readNow() }
         : { readAsync: (needs) => readerOf(needs).read() }),

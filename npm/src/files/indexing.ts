@@ -1,7 +1,7 @@
 // The pass that finds the records of JSON Lines or TFRecord files, and their types.
 import { fail, inPlace } from "../base/error.js";
 import { encodeText } from "../base/text.js";
-import { readRange, type RangeReader } from "../formats/ranges.js";
+import { readingAhead, readRange, type RangeReader } from "../formats/ranges.js";
 import { Checksum, checksumOf } from "../runtime/checksum.js";
 import type { Opening } from "./collection.js";
 import { RECORD_FORMATS } from "./record_formats.js";
@@ -15,7 +15,7 @@ export type Findings = Pick<SavedIndex, "files" | "fields" | "warnings">;
 const stampOf = ({ name, version }: RangeReader) =>
   version === undefined ? undefined : checksumOf(encodeText(JSON.stringify([name, version])));
 
-/** Reads a chunk ahead. Returns the file's checksum. */
+/** Returns the file's checksum. */
 async function passOver(
   file: RangeReader,
   signal: AbortSignal | undefined,
@@ -24,12 +24,8 @@ async function passOver(
   const checksum = new Checksum();
   try {
     let sum = checksum.add(new Uint8Array());
-    let next = readRange(file, 0, CHUNK_BYTES, signal);
-    for (let end = CHUNK_BYTES; end - CHUNK_BYTES < file.size; end += CHUNK_BYTES) {
-      const chunk = await next;
-      signal?.throwIfAborted();
-      next = readRange(file, end, end + CHUNK_BYTES, signal);
-      next.catch(() => undefined); // it is awaited, unless this chunk fails first
+    const read = (i: number) => readRange(file, i * CHUNK_BYTES, (i + 1) * CHUNK_BYTES, signal);
+    for await (const chunk of readingAhead(Math.ceil(file.size / CHUNK_BYTES), read, signal)) {
       sum = checksum.add(chunk);
       use(chunk);
     }

@@ -55,3 +55,19 @@ export async function readRange(
   end = Math.min(end, file.size);
   return start < end ? (await file.read([{ start, end }], signal))[0]! : new Uint8Array();
 }
+
+/** Gives `read(i)` for each i below `count`, and starts the next while the last is in use. */
+export async function* readingAhead<T>(
+  count: number,
+  read: (i: number) => Promise<T>,
+  signal?: AbortSignal,
+): AsyncGenerator<T, void> {
+  let next: Promise<T> | undefined;
+  for (let i = 0; i < count; i++) {
+    const result = await (next ?? read(i));
+    signal?.throwIfAborted();
+    next = i + 1 < count ? read(i + 1) : undefined;
+    next?.catch(() => undefined); // it is awaited, unless the use of this one fails
+    yield result;
+  }
+}

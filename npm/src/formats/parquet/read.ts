@@ -8,7 +8,7 @@ import { dtypeIndex } from "../../tensor/dtype.js";
 import { writeDecimal } from "../decimal.js";
 import { Expansion } from "../expansion.js";
 import { Parts, withParts } from "../parts.js";
-import { readCoalesced } from "../ranges.js";
+import { readCoalesced, readingAhead } from "../ranges.js";
 import { select, withDeclared, type Selection } from "../selection.js";
 import type { ParquetFile } from "./file.js";
 import { PageReader } from "./pages.js";
@@ -58,15 +58,19 @@ function wantedLeaves(fields: ParquetField[], selection: Selection, above: Link[
 export class ParquetReader {
   /** Of the result. */
   readonly fields: FieldList;
-  readonly warnings: string[] = [];
+  readonly warnings: readonly string[];
   readonly #stored: ParquetField[];
   readonly #leaves: Wanted[];
 
+  /** A reader of some of `whole`'s fields gives its warnings, which say what the schema lacks. */
   constructor(
     private readonly file: ParquetFile,
     selection: Selection,
+    whole?: ParquetReader,
   ) {
-    this.#stored = select(file.fields, selection, this.warnings);
+    const warnings: string[] = [];
+    this.#stored = select(file.fields, selection, warnings);
+    this.warnings = whole?.warnings ?? warnings;
     checkFieldLimits(this.#stored);
     this.#leaves = wantedLeaves(this.#stored, selection, []);
     this.fields = withDeclared(this.#stored, selection);
@@ -87,16 +91,12 @@ export class ParquetReader {
     signal?.throwIfAborted();
     if (this.file.source.readNow) return this.readNow(numbers);
     const groups = this.#locate(numbers);
-    const fetch = ({ chunks }: Group) => readCoalesced(this.file.source, chunks, 0, signal);
+    const fetch = (i: number) => readCoalesced(this.file.source, groups[i]!.chunks, 0, signal);
     const parts = new Parts();
     try {
-      let next: ReturnType<typeof fetch> | undefined;
-      for (const [i, group] of groups.entries()) {
-        const bytes = await (next ?? fetch(group));
-        signal?.throwIfAborted();
-        next = i + 1 < groups.length ? fetch(groups[i + 1]!) : undefined;
-        next?.catch(() => undefined); // it is awaited, unless this group fails first
-        this.#decode(parts, group, bytes);
+      let done = 0;
+      for await (const bytes of readingAhead(groups.length, fetch, signal)) {
+        this.#decode(parts, groups[done++]!, bytes);
       }
       return parts.join(this.fields, this.warnings);
     } finally {
