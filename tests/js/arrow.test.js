@@ -215,3 +215,18 @@ test.each(FILES.map((name) => [path.basename(name), name]))("%s", async (_, name
     unions.map(({ name }) => `${name} is a union, which cannot be read, so it is left out`),
   );
 });
+
+test("an empty buffer may be a length of 0 with no frame, as Java writes it", async () => {
+  const codec = flechette.CompressionType.LZ4_FRAME;
+  flechette.setCompressionCodec(codec, { encode: (bytes) => bytes });
+  const none = new Uint8Array();
+  const buffers = { validity: none, offsets: new Int32Array(3), values: none };
+  const batch = new flechette.Batch({ length: 2, nullCount: 0, type: utf8(), ...buffers });
+  const table = flechette.tableFromColumns({ s: new flechette.Column([batch]) });
+  const bytes = Buffer.from(flechette.tableToIPC(table, { format: "stream", codec }));
+  // The last buffer is the text, which is marked as stored. The end of the stream follows it.
+  const length = bytes.subarray(-16, -8);
+  expect(length.readBigInt64LE()).toBe(-1n);
+  length.fill(0);
+  expect(await recordsFrom(readArrow(bytes))).toEqual([{ s: "" }, { s: "" }]);
+});

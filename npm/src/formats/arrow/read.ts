@@ -182,6 +182,8 @@ class BatchReader {
     );
     const data = bytes.subarray(8);
     if (size === -1) return data;
+    // Arrow's Java writer gives an empty buffer a length, and no frame.
+    if (size === 0) return new Uint8Array();
     this.expansion.add(checkCount(size, "bytes in a buffer"));
     if (codec === "LZ4") return decompressLz4Frame(data, size);
     const whole = orCorrupt("a buffer's ZSTD data", () => decompressZstd(this.zstd!, data, size));
