@@ -31,7 +31,8 @@ parquet::ValueForm read_value_form(Request& in) {
   return {.type = in.choice<parquet::Physical>(),
           .fixed_width = in.word(),
           .same_bits = in.optional(&Request::choice<DType>),
-          .decimal = in.optional(read_decimal_form)};
+          .decimal = in.optional(read_decimal_form),
+          .int96_unit = in.word()};
 }
 
 parquet::Page read_page(Request& in) {

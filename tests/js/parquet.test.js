@@ -111,6 +111,36 @@ test.each([
   expect([records.schema.v, records.toRecords()[0].v]).toEqual([schema, value]);
 });
 
+/** Each time is days from 1970, and nanoseconds. The writer has no INT96, but has 12 bytes. */
+function int96Column(...times) {
+  const data = times.map(([day, nanoseconds]) => {
+    const bytes = Buffer.alloc(12);
+    bytes.writeInt32LE(day + 2_440_588, bytes.writeBigInt64LE(nanoseconds));
+    return new Uint8Array(bytes);
+  });
+  const element = { type: "FIXED_LEN_BYTE_ARRAY", type_length: 12 };
+  const text = Buffer.from(oneColumn(element, data, { statistics: false })).toString("latin1");
+  // The type starts the column's element of the schema, and its metadata.
+  // eslint-disable-next-line no-control-regex
+  return Buffer.from(text.replaceAll(/\x15\x0e(?=\x15\x18|\x19)/g, "\x15\x06"), "latin1");
+}
+
+test("an INT96 that nanoseconds cannot hold is read in a declared unit", async () => {
+  expect(await valuesOf(int96Column([-1, 5n]))).toEqual([5 - 86_400e9]);
+  const far = int96Column([2_932_896, 1_000_000n], [-719_162, 0n]);
+  expect(await rejectionOf(readParquet(far))).toMatch(
+    /^DATA_LOSS: .* column v: .* 2932896 days from 1970, .* unit: "us"/,
+  );
+  const schema = { v: { dtype: "int64", temporal: "timestamp", unit: "ms" } };
+  expect(await valuesOf(far, { schema })).toEqual([
+    Date.parse("9999-12-31T00:00:00.001Z"),
+    Date.parse("0001-01-01T00:00:00Z"),
+  ]);
+  expect(await rejectionOf(readParquet(int96Column([0, 5n]), { schema }))).toMatch(
+    /5 ns into its day, which the schema's unit cannot hold/,
+  );
+});
+
 test("a schema chooses a decimal's form, and a unit of time that changes no value", async () => {
   expect(
     await valuesOf(oneColumn(decimal(38, 18), [10n ** 30n + 1n]), { schema: { v: "float64" } }),

@@ -20,14 +20,20 @@ uint32_t width_of(Physical type, uint32_t fixed_width) {
   return type == Physical::kBoolean ? 0 : element_bytes(dtype_of(type));
 }
 
-int64_t read_int96(ByteCursor& in) {
+int64_t read_int96(ByteCursor& in, uint32_t unit) {
   constexpr int64_t kJulianDayOf1970 = 2'440'588;
   constexpr int64_t kNanosecondsPerDay = 86'400'000'000'000;
   const auto in_day = in.read<int64_t>();
-  const int64_t day = in.read<uint32_t>() - kJulianDayOf1970;
-  const __int128 time = (__int128{day} * kNanosecondsPerDay) + in_day;
+  const int64_t day = in.read<int32_t>() - kJulianDayOf1970;
+  if (in_day % unit != 0) {
+    fail(Code::kDataLoss, "a timestamp is {} ns into its day, which the schema's unit cannot hold",
+         in_day);
+  }
+  const __int128 time = (__int128{day} * (kNanosecondsPerDay / unit)) + (in_day / unit);
   if (time != static_cast<int64_t>(time)) {
-    fail(Code::kOutOfRange, "a timestamp is {} days from 1970, which int64 nanoseconds cannot hold",
+    fail(Code::kDataLoss,
+         "a timestamp is {} days from 1970, too far for its unit; declare the column in schema "
+         R"(with a longer one, as { dtype: "int64", temporal: "timestamp", unit: "us" })",
          day);
   }
   return static_cast<int64_t>(time);
@@ -96,7 +102,7 @@ void PageValues::add_plain(std::string_view bytes, uint32_t count, Values& out) 
     bool* const values = out.extend<bool>(count);
     for (uint32_t i = 0; i < count; ++i) values[i] = ((bits[i / 8] >> (i % 8)) & 1) != 0;
   } else if (type_ == Physical::kInt96) {
-    for (uint32_t i = 0; i < count; ++i) out.add(read_int96(in));
+    for (uint32_t i = 0; i < count; ++i) out.add(read_int96(in, int96_unit_));
   } else if (type_ == Physical::kByteArray) {
     for (uint32_t i = 0; i < count; ++i) out.add_text(in.take(in.read<uint32_t>()));
   } else if (type_ == Physical::kFixedBytes) {

@@ -31,11 +31,12 @@ enum class Encoding : uint8_t {
   kByteStreamSplit = 9,
 };
 
-// Gathers the values of one column's pages. An INT96 becomes int64 nanoseconds since 1970.
+// Gathers the values of one column's pages. An INT96 becomes an int64 time since 1970.
 class PageValues {
  public:
   PageValues(Physical type, uint32_t fixed_width, Expansion expansion = {});
 
+  void set_int96_unit(uint32_t nanoseconds) noexcept { int96_unit_ = nanoseconds; }
   void set_dictionary(std::string_view bytes, uint32_t count);
   void add(Encoding encoding, std::string_view bytes, uint32_t count);
   Tensor finish() && { return std::move(values_).finish(); }
@@ -51,6 +52,7 @@ class PageValues {
   Values values_;
   std::optional<Tensor> dictionary_;
   Buffer<uint32_t> indices_;
+  uint32_t int96_unit_ = 1;
 };
 
 }  // namespace tensornest::parquet

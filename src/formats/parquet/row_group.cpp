@@ -17,7 +17,10 @@ struct DecodedChunk {
 class ChunkDecoder {
  public:
   ChunkDecoder(const Chunk& chunk, Expansion expansion) : chunk_(chunk) {
-    if (chunk.form) values_.emplace(chunk.form->type, chunk.form->fixed_width, expansion);
+    if (chunk.form) {
+      values_.emplace(chunk.form->type, chunk.form->fixed_width, expansion);
+      values_->set_int96_unit(chunk.form->int96_unit);
+    }
     // A leaf's own presence, which is all that most chunks give, needs no repetition levels.
     needs_repetitions_ = std::ranges::any_of(
         chunk.links, [&](Link link) { return link.from.repetition < chunk.leaf.repetition; });

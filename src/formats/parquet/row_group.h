@@ -30,6 +30,7 @@ struct ValueForm {
   uint32_t fixed_width = 0;
   std::optional<DType> same_bits;  // an unsigned integer, or float16
   std::optional<DecimalForm> decimal;
+  uint32_t int96_unit = 1;  // in nanoseconds
 };
 
 // One leaf's data in one row group.

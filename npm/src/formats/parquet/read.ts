@@ -3,6 +3,7 @@ import { fail, inPlace } from "../../base/error.js";
 import { checkFieldLimits } from "../../base/limits.js";
 import type { Prensor } from "../../prensor/prensor.js";
 import { writeFields, type FieldList } from "../../prensor/schema.js";
+import type { TimeUnit } from "../../prensor/time.js";
 import { Request } from "../../runtime/request.js";
 import { dtypeIndex } from "../../tensor/dtype.js";
 import { writeDecimal } from "../decimal.js";
@@ -31,6 +32,22 @@ interface Wanted {
   request: Request;
 }
 
+const NANOSECONDS: Partial<Record<TimeUnit, number>> = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
+
+/** An INT96 is decoded straight to its declared unit, since nanoseconds end in 2262. */
+function inDeclaredUnits(fields: ParquetField[], selection: Selection): ParquetField[] {
+  return fields.map((field) => {
+    const wanted = selection.child(field.name)!;
+    if (field.children.length > 0)
+      return { ...field, children: inDeclaredUnits(field.children, wanted) };
+    const { temporal, unit } = wanted.declared ?? {};
+    const isInt96 = field.leaf?.element.type === "INT96" && field.field.temporal;
+    return isInt96 && temporal === "timestamp"
+      ? { ...field, field: { ...field.field, unit } }
+      : field;
+  });
+}
+
 function wantedLeaves(fields: ParquetField[], selection: Selection, above: Link[]): Wanted[] {
   return fields.flatMap((field, i) => {
     const wanted = selection.child(field.name)!;
@@ -46,9 +63,8 @@ function wantedLeaves(fields: ParquetField[], selection: Selection, above: Link[
         .word(Object.keys(PHYSICAL_DTYPES).indexOf(type!))
         .word(width)
         .optional(/^(uint(32|64)|float16)$/.exec(dtype), () => request.word(dtypeIndex(dtype)))
-        .optional(field.decimal, (decimal) =>
-          writeDecimal(request, decimal, true, wanted.declared),
-        ),
+        .optional(field.decimal, (decimal) => writeDecimal(request, decimal, true, wanted.declared))
+        .word(NANOSECONDS[field.field.unit ?? "ns"] ?? 1),
     );
     return { name, leaf, request };
   });
@@ -69,7 +85,7 @@ export class ParquetReader {
     whole?: ParquetReader,
   ) {
     const warnings: string[] = [];
-    this.#stored = select(file.fields, selection, warnings);
+    this.#stored = inDeclaredUnits(select(file.fields, selection, warnings), selection);
     this.warnings = whole?.warnings ?? warnings;
     checkFieldLimits(this.#stored);
     this.#leaves = wantedLeaves(this.#stored, selection, []);
