@@ -1,5 +1,5 @@
 // JSON Lines and TFRecord files as a collection.
-import { TensorNestError } from "../base/error.js";
+import { fail, TensorNestError } from "../base/error.js";
 import { readCoalesced, type Range, type RangeReader } from "../formats/ranges.js";
 import { select, Selection } from "../formats/selection.js";
 import type { Need } from "../prensor/need.js";
@@ -45,7 +45,9 @@ export class RecordFiles implements Collection {
   ) {
     ({ fields: this.fields, warnings: this.warnings } = findings);
     const starts = (this.#fileStarts = runningTotals(findings.files.map(({ records }) => records)));
-    this.#fileOffsets = index.starts(starts);
+    const offsets = (this.#fileOffsets = index.starts(starts));
+    const short = files.find(({ size }, i) => offsets[i + 1]! - offsets[i]! > size);
+    if (short) fail("DATA_LOSS", `the saved index has records past the end of ${short.name}`);
     this.blockStarts = [
       ...files.flatMap((_, i) => [...index.cut(starts[i]!, starts[i + 1]!, blockBytes)]),
       index.size,

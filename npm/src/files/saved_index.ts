@@ -1,10 +1,14 @@
 // An index as a file. docs/scaling.md has the format.
+import { checkArray, checkSize } from "../base/arguments.js";
 import { checkBytes, type Bytes } from "../base/bytes.js";
-import { fail, invalid } from "../base/error.js";
-import { orCorrupt } from "../base/library.js";
+import { fail, invalid, TensorNestError } from "../base/error.js";
+import { checkJsonSize, parseJson } from "../base/json.js";
+import { messageOf } from "../base/library.js";
+import { checkFieldLimits } from "../base/limits.js";
 import type { RangeReader } from "../formats/ranges.js";
 import { readSealed, writeSealed } from "../formats/sealed.js";
-import type { FieldList } from "../prensor/schema.js";
+import { writeFields, type FieldList } from "../prensor/schema.js";
+import { Request } from "../runtime/request.js";
 
 const SEAL = { kind: "DatasetIndex", version: 1, noun: "saved index" };
 
@@ -37,7 +41,9 @@ export function writeIndex({ lengths, ...rest }: SavedIndex): Bytes {
     shape: [lengths.length],
     parts: [lengths],
   } as const;
-  return writeSealed(SEAL, [tensor], { index: JSON.stringify(rest) });
+  const index = JSON.stringify(rest);
+  checkJsonSize(index, "the index");
+  return writeSealed(SEAL, [tensor], { index });
 }
 
 export function readIndex(bytes: unknown): SavedIndex {
@@ -45,10 +51,18 @@ export function readIndex(bytes: unknown): SavedIndex {
     SEAL,
     checkBytes(bytes, "it", "the bytes that saveIndex gave"),
   );
-  return orCorrupt("the saved index", () => ({
-    ...(JSON.parse(metadata.index!) as SavedIndex),
-    lengths: stored.get("lengths")!.bytes.slice(),
-  }));
+  // The checksum is right, so another program wrote whatever is amiss.
+  try {
+    const saved = parseJson(metadata.index!, "the saved index") as SavedIndex;
+    for (const { records } of saved.files) checkSize(records, "a file's number of records");
+    checkArray(saved.warnings, "its warnings");
+    checkFieldLimits(saved.fields);
+    writeFields(new Request(), saved.fields);
+    return { ...saved, lengths: stored.get("lengths")!.bytes.slice() };
+  } catch (error) {
+    if (error instanceof TensorNestError && error.code === "RESOURCE_EXHAUSTED") throw error;
+    fail("DATA_LOSS", `the saved index is corrupt (${messageOf(error)})`);
+  }
 }
 
 /** Checks all that can be without reading the files. */

@@ -27,6 +27,7 @@ export async function openSource(
   if (isWholeBytes(source)) {
     const readNow = (ranges: readonly Range[]) => {
       const bytes = checkBytes(source, "the source");
+      if (bytes.length !== size) failChanged(unnamed);
       return ranges.map(({ start, end }) => bytes.subarray(start, end));
     };
     const size = checkBytes(source, "the source").length;
@@ -35,7 +36,8 @@ export async function openSource(
       size,
       worthSkipping: 0,
       readNow,
-      read: (ranges) => Promise.resolve(ranges).then(readNow),
+      // Copies, since the buffer may be transferred while they are awaited.
+      read: (ranges) => Promise.resolve().then(() => readNow(ranges).map((part) => part.slice())),
     };
   }
   if (typeof source === "string" || tagOf(source) === "URL") {

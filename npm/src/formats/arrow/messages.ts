@@ -26,7 +26,8 @@ export interface Contents {
 
 const FILE_SIGNATURE = "ARROW1";
 const [SCHEMA, DICTIONARY_BATCH, RECORD_BATCH] = [1, 2, 3];
-const UNION = 14;
+const [TIMESTAMP, UNION] = [10, 14];
+const MOST_SCHEMA_TEXT_BYTES = 2 ** 27;
 
 const textAt = (bytes: Uint8Array, start: number) =>
   String.fromCharCode(...bytes.subarray(start, start + FILE_SIGNATURE.length));
@@ -37,21 +38,31 @@ function int32At(bytes: Uint8Array, at: number): number {
   return new DataView(bytes.buffer, bytes.byteOffset).getInt32(at, true);
 }
 
-/** Visits every list that flechette will. Tables may be shared, so they are counted too. */
+/** Visits every list and string that flechette will. They may be shared, so they are counted too. */
 function checkSchema(schema: FlatTable): void {
   let count = 0;
   const counted = <T>(items: T[]) =>
     (count += items.length) <= 4 * MAX_FIELDS
       ? items
       : fail("RESOURCE_EXHAUSTED", `the schema is past the limit of ${MAX_FIELDS} fields`);
+  let textBytes = 0;
+  function countText(bytes: number): void {
+    if ((textBytes += bytes) <= MOST_SCHEMA_TEXT_BYTES) return;
+    fail("RESOURCE_EXHAUSTED", "the schema's names and metadata are past the limit of 128 MiB");
+  }
+  function countMetadata(pairs: FlatTable[]): void {
+    for (const pair of counted(pairs)) countText(pair.length(0) + pair.length(1));
+  }
   function checkField(field: FlatTable, depth: number): void {
     checkNesting(depth, "the schema");
-    counted(field.tables(6));
+    countText(field.length(0));
+    countMetadata(field.tables(6));
+    if (field.byte(2) === TIMESTAMP) countText(field.table(3)?.length(1) ?? 0);
     if (field.byte(2) === UNION) counted(field.table(3)?.items(1, 4) ?? []);
     for (const child of counted(field.tables(5))) checkField(child, depth + 1);
   }
   if (schema.byte(0) !== 0) fail("UNIMPLEMENTED", "the data is big-endian");
-  counted(schema.tables(2));
+  countMetadata(schema.tables(2));
   for (const field of counted(schema.tables(1))) checkField(field, 0);
 }
 
@@ -143,9 +154,14 @@ function fileContents(bytes: Uint8Array): Contents {
     checkSchema(footer.table(1)!);
     return { schema, offsets };
   });
-  const batchAt = (offset: number) =>
-    messageAt(bytes, offset)?.batch ??
-    fail("DATA_LOSS", `the footer lists a batch at byte ${offset}, but none is there`);
+  let listedBytes = 0;
+  function batchAt(offset: number): Batch {
+    const { batch, end = 0 } = messageAt(bytes, offset) ?? {};
+    if (!batch) fail("DATA_LOSS", `the footer lists a batch at byte ${offset}, but none is there`);
+    if ((listedBytes += end - offset) > footerStart)
+      fail("DATA_LOSS", "the footer lists batches that overlap");
+    return batch;
+  }
   return { schema, batches: offsets.map(batchAt) };
 }
 

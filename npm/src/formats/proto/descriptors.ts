@@ -21,8 +21,11 @@ export async function findMessageType(descriptorSet: unknown, name: unknown): Pr
   const bytes = checkBytes(descriptorSet, "descriptorSet", "the bytes of a FileDescriptorSet");
   if (typeof name !== "string") expected("message", "the full name of a message type", name);
   const checksum = checksumOf(bytes);
+  // A copy is loaded, since the bytes may change during the wait and would spoil what is kept.
   const { registry } = (lastLoaded =
-    lastLoaded?.checksum === checksum ? lastLoaded : { checksum, registry: await load(bytes) });
+    lastLoaded?.checksum === checksum
+      ? lastLoaded
+      : { checksum, registry: await load(new Uint8Array(bytes)) });
   const root = registry.getMessage(name.replace(/^\./, ""));
   if (root) return { registry, root };
   const names = [...registry]
