@@ -1,5 +1,6 @@
 #include "lookup/stored_rows.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/utf8.h"
 
 namespace tensornest {
 namespace {
@@ -83,15 +85,22 @@ void parse_row(std::string_view row, const ValueLayout& layout, char* payload) {
          int{kRowVersion});
   }
   for (const auto& leaf : layout.leaves()) {
-    if (!is_text(leaf.fallback.dtype())) {
-      if (leaf.bytes > 0)
-        copy_bytes(payload + leaf.offset, take(leaf.bytes, leaf.path), leaf.bytes);
+    const DType dtype = leaf.fallback.dtype();
+    if (!is_text(dtype)) {
+      const std::string_view bytes(take(leaf.bytes, leaf.path), leaf.bytes);
+      if (dtype == DType::kBool && std::ranges::any_of(bytes, [](uint8_t b) { return b > 1; })) {
+        fail(Code::kDataLoss, "{} has a bool that is neither 0 nor 1", leaf.path);
+      }
+      if (leaf.bytes > 0) copy_bytes(payload + leaf.offset, bytes.data(), leaf.bytes);
       continue;
     }
     for (size_t at = 0; at < leaf.bytes; at += sizeof(TextCell)) {
       const auto length = simd::load<uint32_t>(take(sizeof(uint32_t), leaf.path));
-      const TextCell cell =
-          TextCell::of({take(length, leaf.path), length}, row.data() + row.size());
+      const std::string_view text(take(length, leaf.path), length);
+      if (dtype == DType::kString && utf8_prefix(text) < length) {
+        fail(Code::kDataLoss, "{} is not UTF-8", leaf.path);
+      }
+      const TextCell cell = TextCell::of(text, row.data() + row.size());
       std::memcpy(payload + leaf.offset + at, &cell, sizeof(cell));
     }
   }

@@ -11,7 +11,9 @@ std::string path_to_text(std::span<const std::string> path) {
   std::string text;
   for (const std::string& step : path) {
     if (!text.empty()) text += '.';
-    const bool is_plain = !step.empty() && step.find_first_of(".\"()[]") == std::string::npos;
+    // A control character would hide in a message, and a NUL would end it.
+    const bool is_plain = !step.empty() && step.find_first_of(".\"()[]") == std::string::npos &&
+                          std::ranges::none_of(step, [](uint8_t byte) { return byte < ' '; });
     text += is_plain ? step : quote(step);
   }
   return text;

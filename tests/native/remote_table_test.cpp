@@ -139,6 +139,7 @@ TEST_CASE("a stored row has its documented bytes, and no other length is read") 
         damaged + "its version is 2, expected 1");
   CHECK(problem_of(std::string(row).replace(9, 4, "\xff\xff\xff\xff")) ==
         damaged + "its 19 bytes end inside name");
+  CHECK(problem_of(std::string(row).replace(14, 1, "\xc3")) == damaged + "name is not UTF-8");
 }
 
 TEST_CASE("an update expects the stamps that it read, unless this process wrote meanwhile") {
