@@ -1,4 +1,5 @@
 import { loadLibrary } from "../../base/library.js";
+import { checkFooter, checkPageHeader } from "./field_types.js";
 import { checkThrift } from "./thrift.js";
 
 export type Hyparquet = Awaited<ReturnType<typeof loadHyparquet>>;
@@ -17,11 +18,11 @@ export async function loadHyparquet() {
     decompressZstd,
     parquetMetadata: (footer: ArrayBuffer, options: { geoparquet: boolean }) => {
       checkThrift(new DataView(footer), 0);
-      return parquetMetadata(footer, options);
+      return checkFooter(parquetMetadata(footer, options));
     },
     parquetHeader: (reader: { view: DataView; offset: number }) => {
       checkThrift(reader.view, reader.offset);
-      return parquetHeader(reader);
+      return checkPageHeader(parquetHeader(reader));
     },
   };
 }
