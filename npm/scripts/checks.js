@@ -9,7 +9,7 @@ import { requireTool, setUpClangTidy } from "./toolchain.js";
 
 /** @typedef {import("./toolchain.js").Toolchain} Toolchain */
 
-const CPP_FOLDERS = ["src", "tests/native", "bindings"];
+const CPP_FOLDERS = ["src", "tests/native", "tests/fuzz", "bindings"];
 
 /**
  * @param {Toolchain} toolchain

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { ChainingStateManager, full, LookupTable, nest, range, tensor, zeros } from "tensornest";
 import { readSafetensors, writeSafetensors } from "tensornest/safetensors";
 import { describe, expect, test } from "vitest";
+import { resealed } from "../fuzz/node/targets.js";
 import { errorOf, keep, tableOf } from "./helpers.js";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url));
@@ -104,6 +105,16 @@ test("every truncation and every altered byte is DATA_LOSS", () => {
     for (const bit of [1, 2, 32, 128]) expectLoss(new Uint8Array(file).with(at, file[at] ^ bit));
   }
   expectLoss(Buffer.concat([file, Buffer.of(0)]));
+});
+
+test.each([
+  ["a\xffbc", "it is not UTF-8"],
+  ["a\xc3\xa9c", "it cuts a character"],
+])("strings that another program wrote are checked (%#)", (bytes, cause) => {
+  const table = keep(new LookupTable({ keyDtype: "string", defaults: 0 }));
+  const text = Buffer.from(table.insert(["ab", "cd"], [1, 2]).save()).toString("latin1");
+  const forged = resealed(Buffer.from(text.replace(/abcd(?!.*abcd)/s, bytes), "latin1"));
+  expect(errorOf(() => load(forged))).toMatch(new RegExp(`^DATA_LOSS.*"keys": ${cause}`));
 });
 
 test("a newer format, and a file of another kind, say what they are", () => {

@@ -39,6 +39,16 @@ export class ColumnWriter {
   }
 }
 
+/** Strings are decoded many at a time, so one that is not UTF-8 would shift the others. */
+function checkUtf8(bytes: Uint8Array, offsets: Uint32Array): void {
+  if (offsets.some((offset) => (bytes[offset]! & 0xc0) === 0x80)) corrupt("it cuts a character");
+  try {
+    new TextDecoder("utf-8", { fatal: true }).decode(new Uint8Array(bytes));
+  } catch {
+    corrupt("it is not UTF-8");
+  }
+}
+
 export class ColumnReader {
   readonly #elements: Stored;
   #text: Uint8Array | undefined;
@@ -79,6 +89,7 @@ export class ColumnReader {
       let end = 0;
       elements.data.forEach((length, i) => (offsets[i + 1] = end += Number(length)));
       if (elements.dtype !== "uint32" || end > bytes.length) corrupt("its lengths do not fit it");
+      if (dtype === "string") checkUtf8(bytes.subarray(0, end), offsets);
       this.#text = bytes.subarray(end);
       return new Tensor(dtype, elements.shape, unpackTexts({ bytes, offsets }, dtype));
     });

@@ -1,0 +1,123 @@
+// The parsers that are TypeScript. An input gives a TensorNestError, or a result that survives a
+// round trip; and it leaves no handle behind.
+import assert from "node:assert/strict";
+import { ChainingStateManager, LookupTable, memoryStats, Path, Prensor } from "tensornest";
+import { TensorNestError } from "tensornest";
+import { readArrow, writeArrow } from "tensornest/arrow";
+import { readNpy, writeNpy } from "tensornest/npy";
+import { readParquet } from "tensornest/parquet";
+import { readSafetensors, writeSafetensors } from "tensornest/safetensors";
+import { checksumOf } from "../../../npm/dist/runtime/checksum.js";
+
+/** Parts an input's pieces, as in targets/fuzz.h. */
+export const SEPARATOR = "|~|";
+
+/** Where a library or another program may be at fault, the API wraps any error, even a trap. */
+const TRAP = /memory access out of bounds|unreachable|null function|call stack size/;
+
+/** Nothing, if the input is refused. */
+async function attempt(read) {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof TensorNestError) || TRAP.test(error.message)) throw error;
+  }
+}
+
+async function using(container, use) {
+  try {
+    return container && (await use(container));
+  } finally {
+    container?.dispose();
+  }
+}
+
+/** Two pieces are a header and data, and get the true length that a mutation would seldom give. */
+function framed(input, prefixFor) {
+  const end = input.indexOf(SEPARATOR);
+  if (end < 0) return input;
+  const prefix = Buffer.from(prefixFor(end));
+  return Buffer.concat([prefix, input.subarray(0, end), input.subarray(end + SEPARATOR.length)]);
+}
+
+const contentsOf = ({ dtype, shape, data }) => ({ dtype, shape, data });
+
+async function npy(input) {
+  const file = framed(input, (size) => [
+    ...Buffer.from("\x93NUMPY\x01\0", "latin1"),
+    size,
+    size >> 8,
+  ]);
+  const array = await attempt(() => readNpy(file));
+  if (array) assert.deepEqual(contentsOf(readNpy(writeNpy(array))), contentsOf(array));
+}
+
+/** With the checksum that its contents call for. */
+export function resealed(file) {
+  const start = 8 + '{"__metadata__":{"checksum":"'.length;
+  const copy = Buffer.from(file);
+  if (file.length > start) copy.write(checksumOf(file.subarray(start + 16)), start);
+  return copy;
+}
+
+async function safetensors(input) {
+  const file = framed(input, (size) => BigUint64Array.of(BigInt(size)).buffer);
+  const read = await attempt(() => readSafetensors(file));
+  // JSON can spell half of a surrogate pair, which is not written.
+  const written =
+    read && (await attempt(() => writeSafetensors(read.tensors, { metadata: read.metadata })));
+  if (written) assert.deepEqual(readSafetensors(written), read);
+
+  for (const Container of read?.metadata.checksum ? [LookupTable, ChainingStateManager] : []) {
+    const loaded = await attempt(() => Container.load(resealed(file)));
+    const saved = await using(loaded, () => loaded.save());
+    if (saved) assert.deepEqual(await using(Container.load(saved), (again) => again.save()), saved);
+  }
+}
+
+async function path(input) {
+  const text = input.toString().replaceAll("END", "");
+  const parsed = await attempt(() => Path.parse(text));
+  if (parsed) assert.deepEqual(Path.parse(parsed.toString()).steps, parsed.steps);
+  const steps = text.split(SEPARATOR, 8);
+  assert.deepEqual(Path.parse(new Path(steps).toString()).steps, steps);
+
+  const record = steps.reduceRight((inner, step) => ({ [step]: inner }), 1);
+  await using(Prensor.fromJSON(JSON.stringify(record)), async (records) => {
+    assert.ok(records.has(new Path(steps).toString()));
+    await attempt(() => records.toDense(text));
+    // The core spells paths too, in its messages.
+    const named = [...steps, "END"];
+    assert.throws(
+      () => records.node(named),
+      ({ message }) => {
+        const [, spelled] = /unknown path (.*?\.END); /s.exec(message);
+        assert.deepEqual(Path.parse(spelled).steps, named);
+        return true;
+      },
+    );
+  });
+}
+
+/** A few bytes can truly hold billions of nulls. */
+async function smallRecordsOf(records) {
+  if (records.size > 1000 || memoryStats().usedBytes > 2 ** 22) return undefined;
+  return attempt(() => records.toRecords());
+}
+
+async function tables(input) {
+  const read = input.toString("latin1", 0, 3) === "PAR" ? readParquet : readArrow;
+  await using(await attempt(() => read(input)), async (records) => {
+    const expected = await smallRecordsOf(records);
+    const written = expected && (await attempt(() => writeArrow(records)));
+    if (!written) return;
+    assert.deepEqual(await using(await readArrow(written), (again) => again.toRecords()), expected);
+  });
+}
+
+export const TARGETS = { npy, safetensors, path, tables };
+
+export async function runTarget(name, input) {
+  await TARGETS[name](input);
+  assert.equal(memoryStats().liveHandles, 0, "a handle leaked");
+}

@@ -1,0 +1,277 @@
+// The inputs that each target starts from.
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
+import * as flechette from "@uwdata/flechette";
+import { ChainingStateManager, LookupTable, tensor, zeros } from "tensornest";
+import { writeNpy } from "tensornest/npy";
+import { writeSafetensors } from "tensornest/safetensors";
+import { writeRecords } from "tensornest/tfrecord";
+import { delimited, toArrow, toParquet } from "../support/encoders.js";
+import { SEPARATOR } from "./node/targets.js";
+
+const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+
+function from(container, use) {
+  try {
+    return use(container);
+  } finally {
+    container.dispose();
+  }
+}
+
+/** The file, and its header and data as two pieces. */
+function withUnframed(file, headerStart, lengthAt) {
+  const end = headerStart + Buffer.from(file).readUint16LE(lengthAt);
+  return [file, join(file.subarray(headerStart, end), SEPARATOR, file.subarray(end))];
+}
+
+const TENSORS = [
+  ...["int8", "uint16", "int32", "uint64", "float16", "float32", "float64"].map((dtype) =>
+    tensor([1, 2, 3, 4, 5, 6], { dtype, shape: [2, 3] }),
+  ),
+  tensor(true),
+  zeros([0, 2]),
+];
+
+function npy() {
+  const files = [
+    ...TENSORS,
+    tensor(["a", "é🙂"]),
+    tensor([Uint8Array.of(1, 2)], { dtype: "bytes" }),
+  ];
+  return [
+    ...files.flatMap((array) => withUnframed(writeNpy(array), 10, 8)),
+    ...[">i2", ">U1", "|S2", "|b1", "<M8[s]"].map((descr) =>
+      join(
+        `{"descr": "${descr}", "fortran_order": True, "shape": (2L, 1, 2)}`,
+        SEPARATOR,
+        "a\0b\0c\0d\0",
+      ),
+    ),
+  ];
+}
+
+function safetensors() {
+  const filled = (options, keys) =>
+    from(new LookupTable(options), (table) => table.insert(keys, table.lookup(keys)).save());
+  const nested = { h: zeros([2, 1]), rest: [7n, "none", false, 0.5] };
+  return [
+    writeSafetensors({ ...TENSORS }, { metadata: { a: "b" } }),
+    filled({ keyDtype: "int32", keyShape: [2], defaults: 0 }, [[1, 2]]),
+    filled({ keyDtype: "uint64", defaults: { h: zeros([2, 1]) }, batchAxis: 1 }, [1n, 2n, 3n]),
+    filled({ keyDtype: "string", defaults: nested, emptyKey: "", maxEntries: 3 }, ["a", "ü"]),
+    from(new ChainingStateManager({ startState: { sum: zeros([1]) } }), (states) => states.save()),
+  ]
+    .flatMap((file) => withUnframed(file, 8, 0))
+    .concat(join('{"x":{"dtype":"BF16","shape":[1],"data_offsets":[0,2]}}', SEPARATOR, "ab"));
+}
+
+const path = () =>
+  ["a.b", 'a.(p.q).m[1.5]."x.y"', '"\\u00e9\\n"."', ["a", "", "é.(", '"\\'].join(SEPARATOR)].map(
+    (text) => join(text),
+  );
+
+const TABLES = [
+  [{ n: "int32", s: "string" }, [{ n: 1, s: "a" }, { n: 1 }, { s: "a" }]],
+  [{ b: "bool", x: "float64" }, [{ b: true }, { x: 0.5 }]],
+  [{ m: { dtype: "int64", listDepth: 2 } }, [{ m: [[1, null], []] }, {}]],
+  [
+    { o: { listDepth: 1, fields: { a: "float32", t: "string" } } },
+    [{ o: [{ a: 1 }, null, { t: "é" }] }],
+  ],
+];
+
+function otherArrowTypes() {
+  const { dictionary, utf8, int16, int32, map, decimal, fixedSizeList, runEndEncoded } = flechette;
+  return [
+    [dictionary(utf8()), ["a", null, "a"]],
+    [map(utf8(), int16()), [[["k", 1]], null]],
+    [decimal(5, 2), [1.25, null]],
+    [fixedSizeList(int16(), 2), [[1, 2], null]],
+    [runEndEncoded(int32(), utf8()), ["a", "a", "b"]],
+    [flechette.timestamp(1, "UTC"), [1, null]],
+    [flechette.largeList(flechette.largeUtf8()), [["a", null], []]],
+    [flechette.fixedSizeBinary(1), [Uint8Array.of(1)]],
+    [flechette.nullType(), [null]],
+    [flechette.union(1, [int16(), utf8()], [0, 1], (value) => +(value === "a")), [1, "a"]],
+  ].map(([type, values]) => {
+    const table = flechette.tableFromColumns({ x: flechette.columnFromArray(values, type) });
+    return flechette.tableToIPC(table, { format: "stream" });
+  });
+}
+
+const tables = () => [
+  ...TABLES.flatMap(([schema, records]) => [
+    ...["file", "stream"].map((format) => toArrow(records, schema, { format, maxBatchRows: 2 })),
+    ...["UNCOMPRESSED", "SNAPPY"].map((codec) =>
+      toParquet(records, schema, { codec, statistics: false }),
+    ),
+  ]),
+  ...otherArrowTypes(),
+];
+
+// The rest are for the core. The numbers in them are the choices that targets/*.cpp read.
+
+const DOCUMENTS = [
+  '{"a":1,"b":{"c":[1.5,null],"d":"x"}}\n{"a":-2,"b":{"c":[]},"c":true}\r\n{"d":[[1],[2e3]]}\n',
+  '[{"a":"a text that is longer than two SIMD widths","b":"\\n\\u00e9東\\ud83d\\ude42"}, {"a":[]}]',
+  '\ufeff{"n":[{}],"a":{"rows":[{"a":9007199254740993,"a":0.1234567890123456789},{"a":NaN}]}}',
+  '{\n  "a": [{"a": 1, "b": ["x"]}, {"c": false}],\n  "b": 18446744073709551615\n}\n{"a":x"00ff"}',
+  '{"a":1,"b":2}\n'.repeat(6) + '{"b":"2","a":{}}\n{"a":\n{"a":1,"b":2}',
+];
+
+const json = () =>
+  DOCUMENTS.flatMap((text) =>
+    [[0], [1], [2], [13], [16], [32], [1, 3, 0, 0, 1, 0, 1, 4, 1, 0, 10]].map((choices) =>
+      join([9, 4], choices, SEPARATOR, text),
+    ),
+  );
+
+const varint = (value) => new BinaryWriter().uint64(value).finish();
+const field = (number, wireType, ...parts) => join(varint(8 * number + wireType), ...parts);
+const nested = (number, ...parts) => field(number, 2, delimited([join(...parts)]));
+const number = (tag, value) => field(tag, 0, varint(value));
+
+function protobuf() {
+  const small = join(number(3, 2n ** 63n), nested(9, "s"), nested(23, [1, 0x80, 1]), nested(29));
+  const entries = nested(1, nested(1, "k"), nested(2, small));
+  const any = (type, payload) => join(nested(1, `x/${type}`), nested(2, payload));
+  const messages = [
+    [field(1, 1, "8 bytes."), field(2, 5, "four"), nested(22, "8 bytes."), nested(12, "b")],
+    [number(4, 300), number(8, 2), number(17, 3), nested(38, [1, 2]), number(25, 1)],
+    [field(7, 5, "four"), number(13, 1), nested(34, [1]), field(36, 1, "8 bytes.")],
+    [field(10, 3, nested(11, small), field(10, 4)), nested(31, nested(31, small), nested(11))],
+    [entries, nested(2, number(1, 1), nested(2, "v")), nested(3, number(1, 1)), number(300, 1)],
+    [
+      nested(1, any("T", small)),
+      nested(2, any("U", entries)),
+      nested(3, field(1, 3, number(2, 9), nested(3, any("T", small)), field(1, 4))),
+    ],
+  ];
+  return messages.flatMap((fields, plan) => [
+    join([plan, 2, 4, 0], ...fields, SEPARATOR, SEPARATOR, ...fields, ...fields),
+    join([plan, 2, 4, 1], delimited(fields)),
+  ]);
+}
+
+async function tfrecord() {
+  const [bytes, floats, integers] = [
+    nested(1, nested(1, "x"), nested(1)),
+    nested(2, nested(1, "four"), field(1, 5, "four")),
+    nested(3, nested(1, [1, 0x80, 1]), number(1, 7)),
+  ];
+  const entry = (name, ...value) => nested(1, nested(1, name), nested(2, ...value));
+  const example = nested(1, entry("a", bytes), entry("b", floats), entry("é"));
+  const sequence = nested(2, entry("c", nested(1, integers), nested(1)));
+  const file = await writeRecords([example, sequence]);
+  return [0, 1, 2, 3].flatMap((mode) => [
+    join([mode, 0, 4, 0], example, SEPARATOR, sequence, example, sequence, SEPARATOR, sequence),
+    join([mode, 0, 4, 1], file),
+  ]);
+}
+
+function parquet() {
+  const sized = (bytes) => join(Uint32Array.of(bytes.length).buffer, bytes);
+  // Three values, in blocks of 8 that are one miniblock.
+  const deltas = (first) => [8, 1, 3, 2 * first, 0, 1, 0b10];
+  const page = (kind, encoding, ...parts) => join([kind, encoding, 3], ...parts, SEPARATOR);
+  const plain = "\x01\0\0\0".repeat(9);
+  const columns = [
+    ...[0, 1, 2, 3, 4, 5, 7].map((type) => [type, page(1, 0, plain)]),
+    [0, page(1, 2, sized([3, 0b101]))],
+    [2, page(0, 0, plain), page(1, 6, [2, 3, 0b100100, 0])],
+    [6, page(0, 0, sized("a"), sized(""), sized("bc")), page(1, 1, [1, 6, 1])],
+    [1, page(1, 3, deltas(5))],
+    [6, page(1, 4, deltas(1), "abcd")],
+    [6, page(1, 5, deltas(0), deltas(1), "abcd")],
+    [4, page(1, 7, plain)],
+  ];
+  const [repetitions, definitions] = [
+    [3, 0b010],
+    [3, 0b001011, 0],
+  ];
+  const list = [13, 1, 1, 0, 1];
+  return [
+    ...columns.flatMap(([type, ...pages]) =>
+      [[0], [2], [78, 0], [70, 1]].map((meaning) =>
+        join([3, 0, 0, type, 2], meaning, [pages.length], ...pages, [5], plain),
+      ),
+    ),
+    join([2, 0], list, page(1, 0, sized(repetitions), sized(definitions), plain)),
+    join(
+      [2, 1],
+      ...Array(2).fill(join(list, page(2, 0, plain), [2], repetitions, definitions, SEPARATOR)),
+    ),
+    join([3, 0, 3, 0, 0, 1, 1, 0, 1], page(1, 0, sized([3, 0b101]), plain)),
+  ];
+}
+
+async function decoders() {
+  const pieces = (...all) => join(...all.flatMap((piece) => [piece, SEPARATOR]));
+  // Of length 3 and width 1, with a null in the middle.
+  const array = (layout, ...buffers) =>
+    join([layout, 3, 1, 1], pieces([0b101]), [0], pieces(...buffers));
+  const numbers = array(2, [7, 8, 9]);
+  const view = (length, rest) => join(Uint32Array.of(length).buffer, rest.padEnd(12, "\0"));
+  const row = "8 bytes.\x01";
+  return [
+    ...[
+      numbers,
+      array(1, [0b011]),
+      join(array(3, "abc"), [1]),
+      join(array(4, [0, 1, 1, 3], "aé"), [1, 0, 0, 12]),
+      array(5, join(view(1, "a"), view(0, ""), view(13, "")), "more than twelve"),
+      join(array(6, [0, 1, 1, 3]), numbers, [1, 1, 0, 9]),
+      join(array(7, [2, 0, 0], [1, 0, 2]), numbers),
+      join(array(8), numbers, [1, 0, 0, 12]),
+      join(array(9), numbers, [1], numbers, [1, 0, 1, 5, 0, 0, 0, 1, 3]),
+      join(array(10, [2, 0, 1]), numbers),
+      join([11, 3, 0, 0, 0], pieces([1, 2, 3]), numbers),
+    ].map((bytes) => join([0], bytes)),
+    join([
+      1, 9, 0x04, 0x22, 0x4d, 0x18, 0x40, 0x40, 0, 6, 0, 0, 0, 0x13, 97, 1, 0, 0x10, 98, 0, 0, 0, 0,
+    ]),
+    ...[
+      ["1", " -2.5e3", "", ".5", "nan", "Inf"],
+      ["TRUE", "false"],
+      ["1,5", "1 234", "007"],
+      ["18446744073709551615", "3.0"],
+    ].flatMap((cells) => [0, 1].map((isDeclared) => join([2, 8, isDeclared, 0], pieces(...cells)))),
+    join([3, 3, 1, 12, 1, 0], pieces(`${row}four\x01\0\0\0a`, "", "8 bytes.")),
+    join([3, 0, 2, 13, 1, 1], pieces(`${row}\0\x01\x11\0\0\0more than sixteen`)),
+    join([4, 0, 3], DOCUMENTS[0]),
+    join([4, 1, 3], await writeRecords([Uint8Array.of(1), new Uint8Array()])),
+  ];
+}
+
+function expression() {
+  const records =
+    '{"a":[{"a":1,"b":[0.5,null],"c":true},{"a":-3,"d":"x"},null],"b":{"a":[[1],[]]},"c":"k","d":2}' +
+    '{"d":0}{"a":[{"a":9007199254740993,"b":[2],"c":false}],"c":"k"}';
+  return Array.from({ length: 25 }, (_, operation) =>
+    [0, 2, 5, 6, 8, 9].map((path) => join([operation, path, 0, 1, 1], SEPARATOR, records)),
+  ).flat();
+}
+
+/** Each needs `init`. */
+export const SEEDS = {
+  json,
+  protobuf,
+  tfrecord,
+  parquet,
+  decoders,
+  expression,
+  npy,
+  safetensors,
+  path,
+  tables,
+};
+
+const SIZES = "0, -1 1e9 2147483648 4294967295 4294967296 9007199254740992";
+
+/** What libFuzzer splices in, where it could not guess it a byte at a time. Spaces part them. */
+export const WORDS = {
+  json: `null true false NaN -Infinity \\u0000 \\ud83d \\ude42 1e308 1e-400 "a": "rows": x"00" 9007199254740993 9223372036854775808 18446744073709551616`,
+  npy: `True False 'descr': 'shape': >f8 <U0 |S1 |O ${SIZES}`,
+  safetensors: `null true [] {} "" __proto__ BOOL BF16 F8_E4M3 U32 I64 string bytes deletedKey ${SIZES}`,
+  path: '__proto__ \\u0000 \\ud83d \\" "." () []',
+};
