@@ -146,6 +146,7 @@ function protobuf() {
       nested(2, any("U", entries)),
       nested(3, field(1, 3, number(2, 9), nested(3, any("T", small)), field(1, 4))),
     ],
+    [nested(1, small), nested(2, "s"), number(3, 1), nested(1, small)],
   ];
   return messages.flatMap((fields, plan) => [
     join([plan, 2, 4, 0], ...fields, SEPARATOR, SEPARATOR, ...fields, ...fields),
