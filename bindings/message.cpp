@@ -63,10 +63,17 @@ void Reply::clear() {
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the words fit the capacity that is always kept
-void Reply::set_error(Code code, std::string_view message) noexcept {
+void Reply::set_error(Code code, std::string_view message,
+                      std::optional<RecordMention> record) noexcept {
+  constexpr size_t kMostTextBytes = (kKeptWords / 2 - 4) * sizeof(uint32_t);
   words_.truncate(0);
   put(static_cast<uint32_t>(code) + 1);
-  put(message.substr(0, (kKeptWords - 2) * sizeof(uint32_t)));
+  put(message.substr(0, std::min(record ? record->offset : message.size(), kMostTextBytes)));
+  put(record.has_value());
+  if (!record) return;
+  put(record->number);
+  const size_t end = message.find_first_not_of("0123456789", record->offset);
+  put(message.substr(std::min(end, message.size()), kMostTextBytes));
 }
 
 void Reply::put(std::string_view text) {

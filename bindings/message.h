@@ -86,7 +86,9 @@ class Reply {
   // Frees the tensors, which JS has copied by now.
   void clear();
   // Allocates nothing, since the error may be that memory has run out.
-  void set_error(Code code, std::string_view message) noexcept;
+  // It is the code plus 1, a text, and optionally a record's number and the text after that.
+  void set_error(Code code, std::string_view message,
+                 std::optional<RecordMention> record = std::nullopt) noexcept;
 
   void put(uint32_t word) { words_.push_back(word); }
   void put(std::string_view text);

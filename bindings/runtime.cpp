@@ -21,7 +21,7 @@ void reply_with_current_exception() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    reply().set_error(error.code(), error.what());
+    reply().set_error(error.code(), error.what(), error.record());
   } catch (const std::exception&) {
     // The standard library throws only when it cannot get memory, or a thread.
     reply().set_error(Code::kResourceExhausted, "out of memory: the 4 GiB heap is full");

@@ -36,4 +36,16 @@ std::string fill_placeholders(std::string_view pattern, std::initializer_list<st
   return text.append(pattern);
 }
 
+void fail_in_record(Code code, std::string_view before, uint32_t record, std::string_view after) {
+  const std::string start = interpolate("{} in record ", before);
+  throw Error(code, interpolate("{}{}{}", start, record, after), {{start.size(), record}});
+}
+
+void fail_in_place(std::string_view place, const Error& error) {
+  const std::string start = interpolate("{}: ", place);
+  std::optional<RecordMention> record = error.record();
+  if (record) record->offset += start.size();
+  throw Error(error.code(), start + error.what(), record);
+}
+
 }  // namespace tensornest

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,14 +20,23 @@ enum class Code : uint8_t {
   kUnimplemented,
 };
 
+// A record that a message names. A caller that gave only some records knows its true number.
+struct RecordMention {
+  size_t offset;  // of its number in the message
+  uint32_t number;
+};
+
 // Names the place and the cause. The API layer adds the name of the call.
 class Error : public std::runtime_error {
  public:
-  Error(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(Code code, const std::string& message, std::optional<RecordMention> record = std::nullopt)
+      : std::runtime_error(message), code_(code), record_(record) {}
   Code code() const noexcept { return code_; }
+  std::optional<RecordMention> record() const noexcept { return record_; }
 
  private:
   Code code_;
+  std::optional<RecordMention> record_;
 };
 
 inline std::string to_text(std::string_view text) { return std::string(text); }
@@ -48,13 +58,19 @@ template <class... Args>
   throw Error(code, interpolate(pattern, args...));
 }
 
+// The message is "`before` in record N`after`".
+[[noreturn, gnu::cold]] void fail_in_record(Code code, std::string_view before, uint32_t record,
+                                            std::string_view after);
+
+[[noreturn, gnu::cold]] void fail_in_place(std::string_view place, const Error& error);
+
 // Runs `body`, and puts `place` before the message of an Error that it throws.
 template <class Body>
 decltype(auto) in_place(std::string_view place, Body body) {
   try {
     return body();
   } catch (const Error& error) {
-    fail(error.code(), "{}: {}", place, error.what());
+    fail_in_place(place, error);
   }
 }
 

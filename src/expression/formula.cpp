@@ -83,8 +83,8 @@ Tensor divide_integers(const Tensor& a, const Tensor& b, const Trail& trail) {
   return map_pairs<double, double, double>(
       a, b, DType::kFloat64,
       [&](size_t i) {
-        fail(Code::kInvalidArgument, "{}{} divides an integer by zero; cast it to get Infinity",
-             operation_to_text(Operator::kDivide, a, b, i), trail.place_of(i));
+        trail.refuse(i, operation_to_text(Operator::kDivide, a, b, i),
+                     " divides an integer by zero; cast it to get Infinity");
       },
       [](double x, double y, double& result) {
         result = x / y;
@@ -99,8 +99,7 @@ Operand combined(Graph& graph, Operator op, Operand a, Operand b, DType dtype) {
   const auto kernel = [=](const Tensor& x, const Tensor& y, const Trail& trail) {
     if (divides_integers) return divide_integers(x, y, trail);
     return combine(op, x, y, dtype, [&](size_t i) {
-      fail(Code::kInvalidArgument, "{}{} does not fit {}", operation_to_text(op, x, y, i),
-           trail.place_of(i), dtype);
+      trail.refuse(i, operation_to_text(op, x, y, i), interpolate(" does not fit {}", dtype));
     });
   };
   result.values = graph.add(interpolate("combine {}", static_cast<int>(op)), kernel, a.values,
@@ -153,8 +152,7 @@ template <class Kernel>
 Operand mapped(Graph& graph, Operand operand, DType dtype, const std::string& what, Kernel kernel) {
   const auto run = [=](const Tensor& values, const Trail& trail) {
     return kernel(values, [&](size_t i) {
-      fail(Code::kInvalidArgument, "{}{}{} does not fit {}", what, element_to_text(values, i),
-           trail.place_of(i), dtype);
+      trail.refuse(i, what + element_to_text(values, i), interpolate(" does not fit {}", dtype));
     });
   };
   operand.values = graph.add(interpolate("map {} {}", what, dtype), run, operand.values,

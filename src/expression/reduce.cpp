@@ -72,8 +72,7 @@ Tensor reduce_numbers(Reduction reduction, const T* values, const Partition& gro
     for_each_group(groups, results.mutable_values<T>(), [&](size_t begin, size_t end, size_t i) {
       const auto total = total_of(values + begin, values + end);
       if (!fits<T>(total)) {
-        fail(Code::kInvalidArgument, "the sum{} does not fit {}", trail.place_of(i),
-             results.dtype());
+        trail.refuse(i, "the sum", interpolate(" does not fit {}", results.dtype()));
       }
       return static_cast<T>(total);
     });

@@ -117,8 +117,10 @@ Ref<Partition> matched(Graph& graph, Ref<Partition> level, Ref<Partition> other,
   if (level == other) return level;
   const auto check = [=](const Partition& a, const Partition& b, const Trail& way) {
     if (const std::optional<uint32_t> parent = a.first_difference(b)) {
-      fail(Code::kInvalidArgument, "{} has {} and {} has {}{}, so their elements do not pair up",
-           name, a.length(*parent), other_name, b.length(*parent), way.place_of(*parent));
+      way.refuse(*parent,
+                 interpolate("{} has {} and {} has {}", name, a.length(*parent), other_name,
+                             b.length(*parent)),
+                 ", so their elements do not pair up");
     }
     return a;
   };

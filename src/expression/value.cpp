@@ -2,10 +2,10 @@
 
 namespace tensornest::expression {
 
-std::string Trail::place_of(size_t element) const {
-  if (levels.empty()) return "";
+void Trail::refuse(size_t element, std::string_view before, std::string_view after) const {
+  if (levels.empty()) fail(Code::kInvalidArgument, "{}{}", before, after);
   for (size_t level = levels.size(); level-- > 0;) element = levels[level].parent_of(element);
-  return interpolate(" in record {}", element);
+  fail_in_record(Code::kInvalidArgument, before, element, after);
 }
 
 ColumnPtr as_column(const Prensor& prensor) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -36,8 +37,8 @@ class Picks {
 struct Trail {
   std::vector<Partition> levels;
 
-  // " in record 3", or nothing for a constant, which has no levels.
-  std::string place_of(size_t element) const;
+  // Names the record between the two texts, but not for a constant, which has no levels.
+  [[noreturn]] void refuse(size_t element, std::string_view before, std::string_view after) const;
 };
 
 using Tensors = std::vector<Tensor>;

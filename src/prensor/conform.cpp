@@ -90,9 +90,9 @@ class Conformer {
     }
     for (uint32_t parent = 0; parent < singles.parent_count(); ++parent) {
       if (singles.length(parent) <= 1) continue;
-      fail(Code::kDataLoss,
-           "{} has a list of {} in record {}, but the schema has one value; give it listDepth {}",
-           path_to_text(path_), singles.length(parent), record_of(parent), column.lists.size());
+      refuse(
+          parent, interpolate("has a list of {}", singles.length(parent)),
+          interpolate(", but the schema has one value; give it listDepth {}", column.lists.size()));
     }
     column.present =
         Partition::from_present(singles.then(column.present).parents(), singles.parent_count());
@@ -108,8 +108,8 @@ class Conformer {
     for (uint32_t i = 0; i < wide.size(); ++i) {
       const int64_t time = wide.values<int64_t>()[i];
       if (time % divisor != 0 || time > INT64_MAX / multiplier || time < INT64_MIN / multiplier) {
-        fail(Code::kDataLoss, "{} has {} in record {}, as {}, which does not fit {}",
-             path_to_text(path_), time, record_of(i), from, to);
+        refuse(i, interpolate("has {}", time),
+               interpolate(", as {}, which does not fit {}", from, to));
       }
       scaled.mutable_values<int64_t>()[i] = time / divisor * multiplier;
     }
@@ -121,8 +121,7 @@ class Conformer {
     if (stored == dtype) return values;
     if (is_text(stored) && is_text(dtype)) {
       if (const auto bad = dtype == DType::kString ? first_not_utf8(values) : std::nullopt) {
-        fail(Code::kDataLoss, "{} is not UTF-8 in record {}; declare it as \"bytes\" in schema",
-             path_to_text(path_), record_of(*bad));
+        refuse(*bad, "is not UTF-8", "; declare it as \"bytes\" in schema");
       }
       return values.reinterpreted(dtype);
     }
@@ -135,8 +134,8 @@ class Conformer {
     const size_t done = Converter(stored, dtype)(values.bytes().data(),
                                                  result.mutable_bytes().data(), result.size());
     if (done < result.size()) {
-      fail(Code::kDataLoss, "{} has {} in record {}, which does not fit {}", path_to_text(path_),
-           element_to_text(values, done), record_of(done), dtype);
+      refuse(done, "has " + element_to_text(values, done),
+             interpolate(", which does not fit {}", dtype));
     }
     return result;
   }
@@ -146,9 +145,10 @@ class Conformer {
          declared);
   }
 
-  uint32_t record_of(uint32_t element) const noexcept {
+  [[noreturn]] void refuse(uint32_t element, std::string_view fault, std::string_view rest) const {
     for (size_t i = levels_.size(); i-- > 0;) element = levels_[i].parent_of(element);
-    return element;
+    fail_in_record(Code::kDataLoss, interpolate("{} {}", path_to_text(path_), fault), element,
+                   rest);
   }
 
   Path path_;

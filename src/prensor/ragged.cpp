@@ -12,8 +12,8 @@ namespace {
   const Partition& present = leaf.steps.back().partition;
   uint32_t element = 0;
   while (present.start(element + 1) > element) ++element;
-  fail(Code::kInvalidArgument, "{} has a null in a list in record {}; give a fill value for it",
-       leaf.name, leaf.record_of(leaf.steps.size() - 1, element));
+  fail_in_record(Code::kInvalidArgument, leaf.name + " has a null in a list",
+                 leaf.record_of(leaf.steps.size() - 1, element), "; give a fill value for it");
 }
 
 }  // namespace

@@ -318,6 +318,18 @@ test("a value that does not fit is named by its record in the dataset", async ()
   expect(await rejectionOf(derived.get([1, 850]))).toMatch(
     /AsyncDataset.get: compute.* 850 in record 850/,
   );
+  const filter = expression.filterRecords(field("small").gt(0));
+  expect(await rejectionOf(open(file, { features, expression: filter }))).toMatch(
+    /^INVALID_ARGUMENT: openDataset: compute.* 128 in record 128/,
+  );
+});
+
+test("text that only looks like a record's number is left as it is", async () => {
+  const name = "seen in record 1";
+  const rows = [1, 2, 300].map((n) => ({ [name]: n }));
+  const file = toParquet(rows, { [name]: "int32" }, { rowGroupSize: 2 });
+  const data = await open(file, { features: { n: name }, schema: { [name]: "uint8" } });
+  expect(await rejectionOf(data.get(2))).toContain(`${name} has 300 in record 2,`);
 });
 
 test.each([

@@ -21,12 +21,20 @@ export class TensorNestError extends Error {
   }
 }
 
-// Errors on their way up to the public call that will name them.
-const unnamed = new WeakSet<object>();
+/** A message in parts, of which a number is that of a record. */
+type Parts = readonly (string | number)[];
 
-export function fail(code: ErrorCode, message: string, options?: { cause: unknown }): never {
-  const error = new TensorNestError(code, message, options);
-  unnamed.add(error);
+// Errors on their way up to the public call that will name them.
+const unnamed = new WeakMap<object, Parts>();
+
+export function fail(
+  code: ErrorCode,
+  message: string | Parts,
+  options?: { cause: unknown },
+): never {
+  const parts = typeof message === "string" ? [message] : message;
+  const error = new TensorNestError(code, parts.join(""), options);
+  unnamed.set(error, parts);
   throw error;
 }
 
@@ -65,12 +73,10 @@ export async function inAsyncCall<T>(call: string, body: () => Promise<T>): Prom
   }
 }
 
-export function inAsyncPlace<T>(place: string, work: Promise<T>): Promise<T> {
-  return work.catch((error: unknown) =>
-    inPlace(place, () => {
-      throw error;
-    }),
-  );
+/** Throws an error from `fail` with another message, and any other as it is. */
+function reword(error: unknown, change: (parts: Parts) => Parts): never {
+  if (!(error instanceof TensorNestError && unnamed.has(error))) throw error;
+  fail(error.code, change(unnamed.get(error)!), causeOf(error));
 }
 
 /** Puts a place, such as an option or a feature, before an error from `fail`. */
@@ -78,9 +84,19 @@ export function inPlace<T>(place: string | (() => string), body: () => T): T {
   try {
     return body();
   } catch (error) {
-    if (error instanceof TensorNestError && unnamed.has(error)) {
-      fail(error.code, `${typeof place === "string" ? place : place()}: ${error.message}`);
-    }
-    throw error;
+    reword(error, (parts) => [`${typeof place === "string" ? place : place()}: `, ...parts]);
   }
+}
+
+export function inAsyncPlace<T>(place: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => reword(error, (parts) => [`${place}: `, ...parts]));
+}
+
+/** For work on some of the records, whose errors would count them from 0. */
+export function renumbering<T>(work: Promise<T>, numberOf: (row: number) => number): Promise<T> {
+  return work.catch((error: unknown) =>
+    reword(error, (parts) =>
+      parts.map((part) => (typeof part === "number" ? numberOf(part) : part)),
+    ),
+  );
 }

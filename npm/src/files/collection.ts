@@ -1,4 +1,3 @@
-import { fail, TensorNestError } from "../base/error.js";
 import type { Progress } from "../formats/json.js";
 import type { RangeReader } from "../formats/ranges.js";
 import type { Need } from "../prensor/need.js";
@@ -76,17 +75,4 @@ export function itemsOf(runs: readonly Run[]): Uint32Array {
 export function runningTotals(counts: readonly number[]): number[] {
   let total = 0;
   return [0, ...counts.map((count) => (total += count))];
-}
-
-/** For work on some of the records, whose errors would count them from 0. */
-export function renumbering<T>(work: Promise<T>, numberOf: (row: number) => number): Promise<T> {
-  const place = /(?<= in record )\d+/;
-  return work.catch((error: unknown) => {
-    if (!(error instanceof TensorNestError) || !place.test(error.message)) throw error;
-    const message = error.message.replace(/^Expression.calculateAsync: /, "");
-    fail(
-      error.code,
-      message.replace(place, (row) => String(numberOf(Number(row)))),
-    );
-  });
 }

@@ -1,6 +1,8 @@
 // An expression that is applied to records as they are read.
 import { expected } from "../base/arguments.js";
-import { invalid } from "../base/error.js";
+import { invalid, renumbering } from "../base/error.js";
+import { runAwaiting } from "../base/resumable.js";
+import { calculation } from "../expression/calculate.js";
 import { Expression } from "../expression/expression.js";
 import { withPlan } from "../expression/plan.js";
 import { isPlaceholder } from "../expression/source.js";
@@ -58,7 +60,8 @@ export class Derivation {
     let count = 0;
     for (const [block, first] of blockStarts.slice(0, -1).entries()) {
       signal.throwIfAborted();
-      const result = await apply(await reader.readBlock(block, signal));
+      const records = await reader.readBlock(block, signal);
+      const result = await renumbering(apply(records), (row) => first + row);
       const rows = result.node([name]).values!.data as BigInt64Array;
       result.dispose();
       for (const row of rows) kept[count++] = first + Number(row);
@@ -71,7 +74,11 @@ export class Derivation {
     const { description } = expression;
     return {
       needs: withPlan(description, (plan) => plan.needsOf(description.source)),
-      apply: (feed: Prensor) => expression.calculateAsync({ feed }).finally(() => feed.dispose()),
+      // Not `calculateAsync`, which would put its own name on an error.
+      apply: (feed: Prensor) =>
+        runAwaiting(calculation([description], { feed, checks: true, canWait: true }))
+          .then(([result]) => result!)
+          .finally(() => feed.dispose()),
     };
   }
 }

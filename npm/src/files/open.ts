@@ -1,6 +1,6 @@
 import { checkChoice, checkFunction, checkOptions, checkSize } from "../base/arguments.js";
 import type { Bytes, BytesLike } from "../base/bytes.js";
-import { inCall, inPlace, invalid } from "../base/error.js";
+import { inCall, inPlace, invalid, renumbering } from "../base/error.js";
 import { isArray } from "../base/objects.js";
 import { AsyncDataset } from "../dataset/dataset.js";
 import { FeatureSet, type Features } from "../dataset/features.js";
@@ -15,7 +15,7 @@ import { readRange, type RangeReader } from "../formats/ranges.js";
 import { checkSchema, needsOf } from "../formats/selection.js";
 import { toSchema, type Schema } from "../prensor/schema.js";
 import { BlockCache } from "./cache.js";
-import { renumbering, type Collection, type Opening } from "./collection.js";
+import type { Collection, Opening } from "./collection.js";
 import { Derivation } from "./derivation.js";
 import { openParquetFiles } from "./parquet_files.js";
 import { RecordFiles } from "./record_files.js";

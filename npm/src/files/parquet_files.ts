@@ -1,12 +1,12 @@
 // Parquet files as a collection, whose blocks are their row groups.
-import { inAsyncPlace, inPlace, invalid } from "../base/error.js";
+import { inAsyncPlace, inPlace, invalid, renumbering } from "../base/error.js";
 import { ParquetFile } from "../formats/parquet/file.js";
 import { ParquetReader } from "../formats/parquet/read.js";
 import { Selection } from "../formats/selection.js";
 import { EVERYTHING, type Need } from "../prensor/need.js";
 import { fieldToText, isSameType, toSchema, type FieldList } from "../prensor/schema.js";
 import { checksumOf } from "../runtime/checksum.js";
-import { renumbering, runningTotals, type Collection, type Opening } from "./collection.js";
+import { runningTotals, type Collection, type Opening } from "./collection.js";
 import { failStale, type IndexedFile } from "./saved_index.js";
 
 /** A column that some files lack, or have only nulls in, is absent there. */

@@ -41,8 +41,9 @@ function openReply(module: Core): Reply {
   const address = module.replyAddress();
   const reply = new Reply(heapWords(), address);
   const status = reply.word();
-  if (status !== 0) fail(ERROR_CODES[status - 1]!, reply.string());
-  return reply;
+  if (status === 0) return reply;
+  const text = reply.string();
+  fail(ERROR_CODES[status - 1]!, reply.flag() ? [text, reply.word(), reply.string()] : text);
 }
 
 function send(module: Core, { words, staged }: Request): void {
