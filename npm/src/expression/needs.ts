@@ -4,8 +4,6 @@
 import type { Need, Steps } from "../prensor/need.js";
 import { stepsOf, type PathLike } from "../prensor/path.js";
 
-export { EVERYTHING, type Need } from "../prensor/need.js";
-
 /** From what is needed of an operation's result to what is needed of its input. */
 export type Needs = (later: readonly Need[]) => Need[];
 

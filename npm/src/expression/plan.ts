@@ -1,11 +1,11 @@
 import { TensorNestError } from "../base/error.js";
+import { EVERYTHING, type Need } from "../prensor/need.js";
 import { Prensor } from "../prensor/prensor.js";
 import { readFields, writeFields, type FieldList } from "../prensor/schema.js";
 import { callCore, runCore } from "../runtime/call.js";
 import { Handle } from "../runtime/handle.js";
 import { Request } from "../runtime/request.js";
 import type { Evaluator } from "../wasm/single-node.js";
-import { EVERYTHING, type Need } from "./needs.js";
 import { idOf, writeCall, type Operation } from "./operation.js";
 import type { Source } from "./source.js";
 
