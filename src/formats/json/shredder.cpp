@@ -320,7 +320,7 @@ Fragment Shredder::take_fragment(FunctionRef<uint64_t(const char*)> line_of) {
     }
     fragment.sightings.push_back({slot->fragment_index, trait, line_of(at)});
     if (index_of(trait) < kLaneCount) {
-      fragment.sightings.back().piece = slot->lane(trait).to_piece(
+      fragment.sightings.back().piece = slot->lane(trait).take_piece(
           trait, slot->dtype.value_or(natural_dtype(trait)), slot->position_count());
     }
   }

@@ -11,6 +11,8 @@ namespace tensornest::json {
 namespace {
 
 constexpr size_t kMaxProbes = 4;
+// Only a huge record brings more, and a copy of its text might not fit the heap.
+constexpr size_t kMostCopiedText = 16 << 20;
 
 // Reads up to 7 bytes past the end.
 uint32_t hash_of(std::string_view key) noexcept {
@@ -69,7 +71,7 @@ void Lane::truncate(uint32_t position) noexcept {
   text_.truncate(total());
 }
 
-Piece Lane::to_piece(Trait trait, DType dtype, uint32_t position_count) const {
+Piece Lane::take_piece(Trait trait, DType dtype, uint32_t position_count) {
   Piece piece{.positions = Partition::from_present({positions_.data(), size_}, position_count)};
   if (trait == Trait::kObject) return piece;
 
@@ -78,12 +80,17 @@ Piece Lane::to_piece(Trait trait, DType dtype, uint32_t position_count) const {
     std::ranges::transform(words, target.begin(),
                            [](uint64_t word) { return static_cast<T>(word); });
   };
-  Tensor& values = piece.values.emplace(dtype, Shape{size_}, text_.size());
   if (is_text(dtype)) {
-    values.mutable_offsets()[0] = 0;
-    narrow(values.mutable_offsets().subspan(1));
-    std::ranges::copy(text_, values.mutable_bytes().begin());
-  } else if (trait == Trait::kList) {
+    Buffer<uint32_t> offsets(size_ + 1);
+    offsets[0] = 0;
+    narrow(std::span<uint32_t>(offsets).subspan(1));
+    Buffer<char> text =
+        text_.size() > kMostCopiedText ? std::exchange(text_, {}) : Buffer<char>::copy_of(text_);
+    piece.values = Tensor::adopt(dtype, std::move(text), std::move(offsets));
+    return piece;
+  }
+  Tensor& values = piece.values.emplace(dtype, Shape{size_});
+  if (trait == Trait::kList) {
     narrow(values.mutable_values<uint32_t>());
   } else if (trait == Trait::kBool) {
     narrow(values.mutable_values<uint8_t>());

@@ -44,8 +44,8 @@ class Lane {
 
   // Forgets the values at `position` and after.
   void truncate(uint32_t position) noexcept;
-  // A copy of the contents of the lane for `trait`, as `dtype`.
-  Piece to_piece(Trait trait, DType dtype, uint32_t position_count) const;
+  // The contents of the lane for `trait`, as `dtype`. The lane must then be truncated to nothing.
+  Piece take_piece(Trait trait, DType dtype, uint32_t position_count);
 
  private:
   void grow();
