@@ -65,7 +65,7 @@ TEST_CASE("a Parquet page that contradicts itself is refused") {
   CHECK(decoded(Physical::kInt32, Encoding::kRleDictionary, "\1\2\0"sv, 1) ==
         "DATA_LOSS: it refers to a dictionary, but none came before it");
   CHECK(decoded(Physical::kInt96, Encoding::kPlain, std::string(12, '\0'), 1)
-            .starts_with("OUT_OF_RANGE: a timestamp is -2440588 days from 1970"));
+            .starts_with("DATA_LOSS: a timestamp is -2440588 days from 1970"));
 }
 
 TEST_CASE("an optional Parquet column reads through its dictionary") {

@@ -9,7 +9,7 @@ export async function serveRanges(files, meddle) {
   const log = [];
   const server = createServer((request, response) => {
     const file = files[new URL(request.url, "http://localhost").pathname.slice(1)];
-    const [start, last] = request.headers.range?.match(/\d+/g).map(Number) ?? [];
+    const [start, last = Infinity] = request.headers.range?.match(/\d+/g).map(Number) ?? [];
     log.push([start, last + 1]);
     response.setHeader("Access-Control-Allow-Origin", "*");
     if (meddle?.(request, response)) return;
@@ -20,6 +20,7 @@ export async function serveRanges(files, meddle) {
       return response.writeHead(416, { "Content-Range": `bytes */${file.length}` }).end();
     const part = file.subarray(start, last + 1);
     response.setHeader("Content-Range", `bytes ${start}-${start + part.length - 1}/${file.length}`);
+    response.setHeader("Content-Length", part.length);
     response.writeHead(206, { ETag: `"${file.version ?? 0}"` }).end(part);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
