@@ -25,6 +25,13 @@ const char* parse_quickly(const char* start, Number& number, const char*& error)
   return json::parse_number(start, number, error);
 }
 
+const char* parse_small_first(const char* start, Number& number, const char*& error) {
+  const json::digits::Run whole = json::parse_small_whole_number(start);
+  if (whole.count == 0) return parse_quickly(start, number, error);
+  number = {.form = Number::Form::kSmall, .value = static_cast<double>(whole.value)};
+  return start + whole.count;
+}
+
 std::string random_digits(Random& random, uint32_t count) {
   const bool is_extreme = random.one_in(4);
   std::string digits;
@@ -44,19 +51,20 @@ Number::Form form_of(std::string text) {
 
 }  // namespace
 
-TEST_CASE("the quick number parser equals its plain twin, and both equal strtod") {
+TEST_CASE("the quick number parsers equal their plain twin, and all equal strtod") {
   Random random(6);
   for (uint32_t trials = scaled(200'000); trials > 0; --trials) {
     std::string text = random.pick({"", "-"});
     text += random.one_in(4) ? "0" : random_digits(random, random.below(random.one_in(2) ? 5 : 26));
     if (random.one_in(2)) text += "." + random_digits(random, random.below(26));
-    if (random.one_in(8))
-      text += random.pick({"e", "E-", "e+"}) + random_digits(random, random.below(4));
+    if (random.one_in(4))
+      text += random.pick({"e", "E-", "e+"}) + random_digits(random, random.below(5));
     text += random.pick({"", ",1", "}", "]", " 5", "/", ":", "\xb0", "\xff"});
     CAPTURE(text);
     const std::string quick = outcome(parse_quickly, text);
     const std::string bits = to_text(std::bit_cast<uint64_t>(std::strtod(text.c_str(), nullptr)));
     REQUIRE(quick == outcome(json::parse_number_plainly, text));
+    REQUIRE(quick == outcome(parse_small_first, text));
     REQUIRE((quick.starts_with("error") || quick.find(bits) != std::string::npos));
   }
 }

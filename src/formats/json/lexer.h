@@ -75,8 +75,12 @@ class Lexer {
   }
 
   [[gnu::always_inline]] const char* number(const char* p, Number& number) {
+    const char* const end = parse_short_number(p, number);
+    return end != nullptr ? end : number_plainly(p, number);
+  }
+  const char* number_plainly(const char* p, Number& number) {
     const char* error = nullptr;
-    const char* const end = parse_number(p, number, error);
+    const char* const end = parse_number_plainly(p, number, error);
     return end != nullptr ? end : fail_number(p, error);
   }
 

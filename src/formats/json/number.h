@@ -71,9 +71,19 @@ inline constexpr auto kPowersOfTen = [] {
 // mantissa × 10^exponent, rounded to nearest.
 double decimal_to_double(uint64_t mantissa, int exponent) noexcept;
 
-// Takes up to 19 digits with no exponent itself, and hands the rest to its plain twin.
-[[gnu::always_inline]] inline const char* parse_number(const char* start, Number& number,
-                                                       const char*& error) {
+// The commonest kind: up to 7 digits alone. For any other text the count is 0. Taking a sign here
+// too lost, as every number then waits for one more load.
+[[gnu::always_inline]] inline digits::Run parse_small_whole_number(const char* start) noexcept {
+  const digits::Run run = digits::read(start);
+  const char after = start[run.count];
+  const bool is_alone = run.count - 1 < 7 && after != '.' && (after | ' ') != 'e';
+  return is_alone && (*start != '0' || run.count == 1) ? run : digits::Run{};
+}
+
+// A number of up to 19 digits, with a short exponent only after a fraction. For any other text it
+// returns null. No call takes the address of `number`, so it stays in registers.
+[[gnu::always_inline]] inline const char* parse_short_number(const char* start,
+                                                             Number& number) noexcept {
   constexpr uint64_t kExactLimit = uint64_t{1} << 53;
   const bool negative = *start == '-';
   const char* const first = start + (negative ? 1 : 0);
@@ -91,18 +101,28 @@ double decimal_to_double(uint64_t mantissa, int exponent) noexcept;
     const auto places = static_cast<uint32_t>(p - fraction);
     // A lone leading zero is not a digit of the mantissa.
     const uint32_t digit_count = whole_count + places - (*first == '0' ? 1 : 0);
-    if (!is_valid || places == 0 || digit_count > 19 || (*p | ' ') == 'e') [[unlikely]] {
-      return parse_number_plainly(start, number, error);
+    if (!is_valid || places == 0 || digit_count > 19) [[unlikely]] {
+      return nullptr;
     }
-    // Both operands are exact, so the quotient is correctly rounded.
-    magnitude = mantissa <= kExactLimit && places < 19
-                    ? static_cast<double>(static_cast<int64_t>(mantissa)) /
-                          static_cast<double>(static_cast<int64_t>(digits::kPowersOfTen[places]))
-                    : decimal_to_double(mantissa, -static_cast<int>(places));
+    if ((*p | ' ') == 'e') [[unlikely]] {
+      const int sign = p[1] == '-' ? -1 : 1;
+      p += p[1] == '-' || p[1] == '+' ? 2 : 1;
+      const digits::Run exponent = digits::read(p);
+      if (exponent.count == 0 || exponent.count > 3) return nullptr;
+      p += exponent.count;
+      magnitude = decimal_to_double(
+          mantissa, (sign * static_cast<int>(exponent.value)) - static_cast<int>(places));
+    } else if (mantissa <= kExactLimit && places < 19) {
+      // Both operands are exact, so the quotient is correctly rounded.
+      magnitude = static_cast<double>(static_cast<int64_t>(mantissa)) /
+                  static_cast<double>(static_cast<int64_t>(digits::kPowersOfTen[places]));
+    } else {
+      magnitude = decimal_to_double(mantissa, -static_cast<int>(places));
+    }
     number.form = Number::Form::kFloat;
   } else {
     if (!is_valid || whole_count > 19 || mantissa > INT64_MAX || (*p | ' ') == 'e') [[unlikely]] {
-      return parse_number_plainly(start, number, error);
+      return nullptr;
     }
     magnitude = static_cast<double>(static_cast<int64_t>(mantissa));
     number.form = mantissa <= kExactLimit ? Number::Form::kSmall : Number::Form::kInt64;
@@ -111,6 +131,12 @@ double decimal_to_double(uint64_t mantissa, int exponent) noexcept;
   number.value =
       std::bit_cast<double>(std::bit_cast<uint64_t>(magnitude) | (uint64_t{negative} << 63));
   return p;
+}
+
+[[gnu::always_inline]] inline const char* parse_number(const char* start, Number& number,
+                                                       const char*& error) {
+  const char* const end = parse_short_number(start, number);
+  return end != nullptr ? end : parse_number_plainly(start, number, error);
 }
 
 }  // namespace tensornest::json

@@ -12,6 +12,7 @@ namespace tensornest::json {
 namespace {
 
 constexpr uint64_t kMostWarmingBytes = 256 << 10;
+constexpr size_t kLongRecordBytes = 16 << 20;
 
 // One thread does best with a window that stays in its cache. More need several blocks each, so
 // that little time is lost waiting for the last one.
@@ -61,6 +62,8 @@ void Reader::commit(size_t count) {
   if (pending() > longest) {
     fail_at(skip_space(cursor()), Code::kResourceExhausted, record_too_long(options_));
   }
+  // Lanes that grew in step with the window would leave the heap in gaps too small for either.
+  if (pending() > kLongRecordBytes) release_parsers();
   // Doubling keeps the retries on one long record linear.
   window_bytes_ = std::max(usual_window_bytes(options_), std::min(2 * pending(), longest + 1));
 }
@@ -89,7 +92,7 @@ Result Reader::finish() {
   if (warming_bytes_ > kMostWarmingBytes) {
     warming_bytes_ = start_ = 0;
     buffer_ = {};
-    for (std::unique_ptr<BlockParser>& each : parsers_) each.reset();
+    release_parsers();
   }
   if (skip_count_ > warnings_.size()) {
     warnings_.push_back(interpolate("skipped {} more, not listed", skip_count_ - warnings_.size()));
@@ -188,6 +191,10 @@ std::vector<Cursor> Reader::split(Window window) const {
 BlockParser& Reader::parser(size_t thread) {
   if (!parsers_[thread]) parsers_[thread] = std::make_unique<BlockParser>(options_, rules_);
   return *parsers_[thread];
+}
+
+void Reader::release_parsers() noexcept {
+  for (std::unique_ptr<BlockParser>& each : parsers_) each.reset();
 }
 
 void Reader::accept(Block& block) {

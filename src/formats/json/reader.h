@@ -55,6 +55,7 @@ class Reader {
   bool parse_records(Window window);
   std::vector<Cursor> split(Window window) const;
   BlockParser& parser(size_t thread);
+  void release_parsers() noexcept;
   void accept(Block& block);
 
   // The place and the cause. A warning has already named the record.

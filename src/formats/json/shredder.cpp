@@ -63,36 +63,61 @@ const char* Shredder::add_record_with_duplicates(const char* begin, const char* 
   return nullptr;
 }
 
+[[gnu::always_inline]] inline bool Shredder::add_double(const char* p, double value, Traits facts,
+                                                        Slot& slot, uint32_t position) {
+  if (!show(slot, bit(Trait::kNumber) | facts, p)) return false;
+  slot.lane(Trait::kNumber).push(position, std::bit_cast<uint64_t>(value));
+  return true;
+}
+
+// Whatever needs memory on the stack is left to other functions, so that the loops that this is
+// inlined into have no frame to set up.
 [[gnu::always_inline]] inline const char* Shredder::number(const char* p, Slot& slot,
                                                            uint32_t position) {
-  Number parsed;
-  const char* const end = lexer_.number(p, parsed);
-  if (end == nullptr) return nullptr;
-  const bool is_double = parsed.form <= Number::Form::kFloat;
-  const bool fits = !slot.dtype || is_float(*slot.dtype) ||
-                    (is_integer(*slot.dtype) && fits_declared_integer(slot, parsed.value));
-  if (!is_double || !fits) [[unlikely]] {
-    return unusual_number(p, end, parsed, slot, position);
+  if (const digits::Run whole = parse_small_whole_number(p);
+      whole.count != 0 && whole.value < slot.whole_numbers_below) {
+    const auto value = static_cast<double>(static_cast<int32_t>(whole.value));
+    return add_double(p, value, 0, slot, position) ? p + whole.count : nullptr;
   }
-  const Traits traits = bit(Trait::kNumber) |
-                        (parsed.form == Number::Form::kFloat ? bit(Trait::kFraction) : 0) |
-                        (parsed.value < 0 ? bit(Trait::kNegative) : 0);
-  if (!show(slot, traits, p)) return nullptr;
-  slot.lane(Trait::kNumber).push(position, std::bit_cast<uint64_t>(parsed.value));
-  return end;
+  Number parsed;
+  const char* const end = parse_short_number(p, parsed);
+  if (end == nullptr) [[unlikely]] {
+    return long_number(p, slot, position);
+  }
+  return add_number(p, end, parsed, slot, position);
+}
+
+const char* Shredder::long_number(const char* p, Slot& slot, uint32_t position) {
+  Number parsed;
+  const char* const end = lexer_.number_plainly(p, parsed);
+  return end == nullptr ? nullptr : add_number(p, end, parsed, slot, position);
+}
+
+[[gnu::always_inline]] inline const char* Shredder::add_number(const char* p, const char* end,
+                                                               Number number, Slot& slot,
+                                                               uint32_t position) {
+  const bool is_double = number.form <= Number::Form::kFloat;
+  const bool fits = !slot.dtype || is_float(*slot.dtype) ||
+                    (is_integer(*slot.dtype) && fits_declared_integer(slot, number.value));
+  if (!is_double || !fits) [[unlikely]] {
+    return unusual_number(p, end, number.form, number.value, number.bits, slot, position);
+  }
+  const Traits facts = (number.form == Number::Form::kFloat ? bit(Trait::kFraction) : 0) |
+                       (number.value < 0 ? bit(Trait::kNegative) : 0);
+  return add_double(p, number.value, facts, slot, position) ? end : nullptr;
 }
 
 // Integers past 2^53, and numbers that a declared dtype does not take as they are.
-const char* Shredder::unusual_number(const char* p, const char* end, Number number, Slot& slot,
-                                     uint32_t position) {
-  const bool is_int64 = number.form == Number::Form::kInt64;
-  const bool is_wide = is_int64 || number.form == Number::Form::kUint64;
-  const bool is_negative = number.value < 0;
+const char* Shredder::unusual_number(const char* p, const char* end, Number::Form form,
+                                     double value, uint64_t bits, Slot& slot, uint32_t position) {
+  const bool is_int64 = form == Number::Form::kInt64;
+  const bool is_wide = is_int64 || form == Number::Form::kUint64;
+  const bool is_negative = value < 0;
   Traits facts = is_negative ? bit(Trait::kNegative) : 0;
   Trait lane = is_int64 ? Trait::kInt64 : Trait::kUint64;
 
   if (!slot.dtype) {
-    const uint64_t magnitude = is_negative ? 0 - number.bits : number.bits;
+    const uint64_t magnitude = is_negative ? 0 - bits : bits;
     if (!is_wide) {
       lane = Trait::kHugeInteger;
     } else if (std::bit_width(magnitude >> std::countr_zero(magnitude)) > 53) {
@@ -102,7 +127,7 @@ const char* Shredder::unusual_number(const char* p, const char* end, Number numb
     lane = Trait::kString;
   } else if (is_float(*slot.dtype)) {
     lane = Trait::kNumber;
-    number.bits = std::bit_cast<uint64_t>(number.value);
+    bits = std::bit_cast<uint64_t>(value);
   } else if (slot.dtype == DType::kInt64
                  ? !is_int64
                  : slot.dtype != DType::kUint64 || !is_wide || is_negative) {
@@ -115,7 +140,7 @@ const char* Shredder::unusual_number(const char* p, const char* end, Number numb
     slot.lane(lane).text().append({p, end});
     slot.lane(lane).push_text(position);
   } else {
-    slot.lane(lane).push(position, number.bits);
+    slot.lane(lane).push(position, bits);
   }
   return end;
 }
@@ -153,7 +178,7 @@ const char* Shredder::unusual_value(const char* p, Slot& slot, uint32_t position
   }
   if (*p == 'n') return show(slot, slot.null_traits, p) ? lexer_.literal(p, "null") : nullptr;
   if (slot.mode == Slot::Mode::kJsonText) return json_text(p, slot, position);
-  if (!lexer_.is_bytes(p)) return number(p, slot, position);
+  if (!lexer_.is_bytes(p)) return long_number(p, slot, position);
 
   // Declared bytes share one lane with the strings that they also accept.
   const Trait trait = slot.dtype == DType::kBytes ? Trait::kString : Trait::kBytes;
@@ -191,13 +216,12 @@ const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
       p += guess->length;
       field = guess->field;
     } else {
-      Slot* found = nullptr;  // not `field` itself, which then could not stay in a register
-      p = unpredicted_member(p, slot, *predictor, found);
-      field = found;
+      p = unpredicted_member(p, slot, *predictor);
+      field = found_field_;
     }
     if (field == nullptr) return p;
     if (field->last_object == serial) [[unlikely]] {
-      return lexer_.fail(Failure::Kind::kDuplicateKey, p, {});
+      return fail_duplicate_key(p);
     }
     field->last_object = serial;
     p = value(p, *field, index);
@@ -206,9 +230,10 @@ const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
   }
 }
 
-// Reads up to the next value that has a slot. Leaves `field` null at the '}', and on failure.
-const char* Shredder::unpredicted_member(const char* p, Slot& slot, KeyPredictor& predictor,
-                                         Slot*& field) {
+// Reads up to the next value that has a slot, which becomes `found_field_`. That is null at the
+// '}', and on failure.
+const char* Shredder::unpredicted_member(const char* p, Slot& slot, KeyPredictor& predictor) {
+  Slot*& field = found_field_ = nullptr;
   const char* const start = p;
   Lexer::Member member;
   for (bool is_next = true;; is_next = false) {
@@ -275,6 +300,10 @@ bool Shredder::show_first(Slot& slot, Traits traits, const char* at) {
     }
   }
   return true;
+}
+
+const char* Shredder::fail_duplicate_key(const char* at) {
+  return lexer_.fail(Failure::Kind::kDuplicateKey, at, {});
 }
 
 const char* Shredder::fail_misfit(const Slot& slot, const char* at, std::string_view found) {

@@ -45,12 +45,18 @@ class Shredder {
   const char* add_record_with_duplicates(const char* begin, const char* end);
   const char* value(const char* p, Slot& slot, uint32_t position);
   const char* object(const char* p, Slot& slot, uint32_t position);
-  const char* unpredicted_member(const char* p, Slot& slot, KeyPredictor& predictor, Slot*& field);
+  [[gnu::noinline]] const char* unpredicted_member(const char* p, Slot& slot,
+                                                   KeyPredictor& predictor);
   const char* list(const char* p, Slot& slot, uint32_t position);
   const char* number(const char* p, Slot& slot, uint32_t position);
-  const char* unusual_number(const char* p, const char* end, Number number, Slot& slot,
-                             uint32_t position);
-  const char* unusual_value(const char* p, Slot& slot, uint32_t position);
+  [[gnu::noinline]] const char* long_number(const char* p, Slot& slot, uint32_t position);
+  const char* add_number(const char* p, const char* end, Number number, Slot& slot,
+                         uint32_t position);
+  bool add_double(const char* p, double value, Traits facts, Slot& slot, uint32_t position);
+  [[gnu::noinline]] const char* unusual_number(const char* p, const char* end, Number::Form form,
+                                               double value, uint64_t bits, Slot& slot,
+                                               uint32_t position);
+  [[gnu::noinline]] const char* unusual_value(const char* p, Slot& slot, uint32_t position);
   const char* json_text(const char* p, Slot& slot, uint32_t position);
 
   // Notes that the value at `at` shows `traits`. False, with a failure, if the slot refuses it.
@@ -58,6 +64,7 @@ class Shredder {
     return (slot.seen & traits) == traits || show_first(slot, traits, at);
   }
   [[gnu::noinline]] bool show_first(Slot& slot, Traits traits, const char* at);
+  [[gnu::cold, gnu::noinline]] const char* fail_duplicate_key(const char* at);
   [[gnu::cold]] const char* fail_misfit(const Slot& slot, const char* at, std::string_view found);
   void forget_last_sighting() noexcept;
 
@@ -65,6 +72,7 @@ class Shredder {
   Lexer& lexer_;
   std::unique_ptr<Slot> records_;
   std::vector<Sighting> sightings_;  // a parent's lane comes before those of its children
+  Slot* found_field_ = nullptr;
   size_t slot_count_ = 0;
   size_t live_field_count_ = 0;
   uint64_t object_count_ = 0;

@@ -45,12 +45,14 @@ void apply_declaration(Slot& slot, const FieldSchema& declared) {
     if (declared.is_json) slot.mode = Slot::Mode::kJsonText;
   }
   slot.refused = kLaneTraits & ~accepted;
+  if (slot.dtype && !is_float(*slot.dtype)) slot.whole_numbers_below = 0;
   if (!slot.dtype || !is_integer(*slot.dtype)) return;
   visit_dtype(*slot.dtype, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       // A double past 2^53 may already have been rounded.
       slot.lowest = std::max(static_cast<double>(std::numeric_limits<T>::min()), -0x1p53);
       slot.highest = std::min(static_cast<double>(std::numeric_limits<T>::max()), 0x1p53);
+      slot.whole_numbers_below = static_cast<uint32_t>(std::min(slot.highest + 1, 0x1p31));
     }
   });
 }

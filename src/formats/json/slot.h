@@ -132,8 +132,9 @@ struct Slot {
   // Read for every value.
   Traits seen = 0;  // since the last fragment; a lane exists for each that has one
   Mode mode = Mode::kShred;
-  std::optional<DType> dtype;  // declared
-  uint64_t last_object = 0;    // the serial number of the last object that had this field
+  std::optional<DType> dtype;                 // declared
+  uint32_t whole_numbers_below = UINT32_MAX;  // these fit the dtype with no other check
+  uint64_t last_object = 0;  // the serial number of the last object that had this field
   KeyPredictor next;
   std::array<std::unique_ptr<Lane>, kLaneCount> lanes;
   std::unique_ptr<Members> members;

@@ -21,6 +21,9 @@ void compare_number_parsers(std::string_view text) {
     require(fast.form == plain.form && (!has_bits || fast.bits == plain.bits) &&
                 std::bit_cast<uint64_t>(fast.value) == std::bit_cast<uint64_t>(plain.value),
             "a number has one value");
+    const json::digits::Run whole = json::parse_small_whole_number(start);
+    require(whole.count == 0 || (start + whole.count == end && whole.value == plain.value),
+            "a small number has one end and value");
   }
 }
 
