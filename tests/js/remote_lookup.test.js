@@ -253,6 +253,17 @@ describe("a cluster", () => {
       expect((await admin.keys("%7Bspread*")).length).toBeGreaterThan(240);
   });
 
+  test("that has gone silent ends a call with the cluster's own timeout", async () => {
+    const table = remoteOf(await clientOf(cluster, { commandOptions: { timeout: 100 } }));
+    const signal = (name) => cluster.servers.forEach((server) => server.signal(name));
+    signal("SIGSTOP");
+    // Well within the timeout that the servers' own clients have.
+    const resumed = sleep(600).then(() => signal("SIGCONT"));
+    const error = await table.lookup([1]).catch((thrown) => thrown);
+    await resumed;
+    expect(error.cause.constructor.name).toBe("TimeoutReadError");
+  });
+
   test("a client that connects to servers as it needs them works too", async () => {
     const table = remoteOf(await clientOf(cluster, { minimizeConnections: true }));
     await table.insert(upTo(20), upTo(20));

@@ -13,6 +13,8 @@ interface Client {
   readonly isReady: boolean;
   /** The client's `keyPrefix` option, which `sendCommand` does not apply. */
   readonly _keyPrefix?: Argument;
+  /** A cluster does not pass these on to its servers' own clients. */
+  readonly _commandOptions?: { timeout?: number };
   on(event: string, listener: () => void): unknown;
 }
 

@@ -108,6 +108,7 @@ export class Connection {
         const options = {
           typeMapping: BULK_AS_BUFFER,
           abortSignal: unsent.signal,
+          timeout: this.#client._commandOptions?.timeout,
           rejectInFlight: true,
         };
         run(options).then(resolve, reject);
