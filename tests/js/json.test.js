@@ -225,6 +225,7 @@ describe("schema", () => {
 
   test.each([
     ["uint8", "256", "v is declared as uint8, but is 256"],
+    ["int64", "9007199254740993.0", "v is declared as int64, but is 9007199254740993.0"],
     ["int64", "1.5", "v is declared as int64, but is 1.5"],
     ["int64", "9223372036854775808", "v is declared as int64, but is 9223372036854775808"],
     ["float32", '"1"', "v is declared as float32, but is a string"],

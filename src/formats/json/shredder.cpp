@@ -13,8 +13,10 @@ bool is_field_with_values(const Slot& slot) {
   return slot.parent != nullptr && !slot.is_element && (slot.seen & kLaneTraits) != 0;
 }
 
-bool fits_declared_integer(const Slot& slot, double value) {
-  return value >= slot.lowest && value <= slot.highest && value == std::trunc(value);
+bool fits_declared_integer(const Slot& slot, Number::Form form, double value) {
+  // 9007199254740993.0 has been rounded to 2^53.
+  const bool is_exact = form == Number::Form::kSmall || std::abs(value) < 0x1p53;
+  return is_exact && value >= slot.lowest && value <= slot.highest && value == std::trunc(value);
 }
 
 std::string describe_declaration(const Slot& slot) {
@@ -97,8 +99,9 @@ const char* Shredder::long_number(const char* p, Slot& slot, uint32_t position) 
                                                                Number number, Slot& slot,
                                                                uint32_t position) {
   const bool is_double = number.form <= Number::Form::kFloat;
-  const bool fits = !slot.dtype || is_float(*slot.dtype) ||
-                    (is_integer(*slot.dtype) && fits_declared_integer(slot, number.value));
+  const bool fits =
+      !slot.dtype || is_float(*slot.dtype) ||
+      (is_integer(*slot.dtype) && fits_declared_integer(slot, number.form, number.value));
   if (!is_double || !fits) [[unlikely]] {
     return unusual_number(p, end, number.form, number.value, number.bits, slot, position);
   }
