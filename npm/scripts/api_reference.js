@@ -113,7 +113,7 @@ export async function referenceText() {
     contents.join(" · "),
     ...body,
     "## Types that are not exported",
-    "The signatures above are made of these, and of `Handle` and `IndexedDataset`. Their forms are part of the API, but not their names.",
+    "The signatures above are made of these, and of `Handle` and `IndexedDataset`. The members of those two are part of the API. The names and definitions below may change, as long as programs that use the exports still compile.",
     ...others.sort(),
   ].join("\n\n");
   const style = await prettier.resolveConfig(REFERENCE);

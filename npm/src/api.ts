@@ -14,7 +14,11 @@ export { TensorSpec, type Spec, type SpecOf, type Stacked } from "./dataset/spec
 export type { IteratorOptions, IteratorState } from "./dataset/state.js";
 export type { BatchOptions, ShuffleOptions } from "./dataset/transforms.js";
 export type { ElementOf, Feature, Features } from "./dataset/features.js";
-export type { MapOptions, MapPrensorOptions, MapRaggedOptions } from "./expression/callbacks.js";
+export type {
+  MapFieldOptions,
+  MapPrensorOptions,
+  MapRaggedOptions,
+} from "./expression/callbacks.js";
 export { calculateAll, Expression, type CalculateOptions } from "./expression/expression.js";
 export { field, literal, type Formula, type Operand } from "./expression/formula.js";
 export type { Reduction } from "./expression/values.js";

@@ -2,8 +2,8 @@
 import { Dataset, full, nest, Prensor, range, tensor, zeros } from "tensornest";
 import { add, cast, div, gather, Observations, scan, TensorArray, unstack } from "tensornest";
 import { calculateAll, ChainingStateManager, Expression, field, LookupTable } from "tensornest";
-import { DatasetHandle } from "tensornest";
-import type { AsyncDataset, RaggedTensor, Tensor, TensorSpec, Updated } from "tensornest";
+import { DatasetHandle, Tensor } from "tensornest";
+import type { AsyncDataset, RaggedTensor, TensorSpec, Updated } from "tensornest";
 import { readSafetensors } from "tensornest/safetensors";
 
 type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
@@ -104,3 +104,17 @@ typeOf(new LookupTable({ keyDtype: "int32", defaults: [0, 0n] }).lookup(1)).is<
   [Tensor<"float32">, Tensor<"int64">]
 >(true);
 typeOf(readSafetensors(table.save()).tensors).is<Record<string, Tensor>>(true);
+
+// @ts-expect-error: only the library makes them
+new Tensor();
+// @ts-expect-error: only the library makes them
+new Dataset();
+const doubling = { paths: ["n"], name: "twice", dtype: "int64" } as const;
+Expression.placeholder({ n: "int64" })
+  .mapSparse(doubling, ({ indices, values, denseShape }) => ({
+    indices,
+    values: add(values, values),
+    denseShape,
+  }))
+  .mapRagged(doubling, (ragged) => ragged)
+  .mapSparse(doubling, (sparse) => sparse);

@@ -50,7 +50,10 @@ export abstract class IndexedDataset<T, IsAsync extends boolean> {
   /** @internal */
   readonly stage: Stage;
 
+  /** Use `Dataset.fromPrensor` or the like. */
+  constructor(...none: never);
   /** @internal */
+  constructor(stage: Stage);
   constructor(stage: Stage) {
     if (!(stage instanceof Stage)) refuseConstructor("Dataset", "Dataset.fromPrensor or the like");
     this.stage = stage;
@@ -66,6 +69,7 @@ export abstract class IndexedDataset<T, IsAsync extends boolean> {
     );
   }
 
+  /** It throws for an endless dataset. */
   get bigLength(): bigint {
     if (!this.stage.isEndless) return this.stage.length;
     return inCall(this.#name("bigLength"), () => fail("OUT_OF_RANGE", "the dataset is endless"));

@@ -13,7 +13,7 @@ export interface DatasetIterator<T> extends IterableIterator<T> {
   state(): IteratorState;
 }
 
-/** The same. Leaving a loop stops the prefetching until the next step. */
+/** A step that throws does not advance it. Leaving a loop only stops the prefetching until the next step. */
 export interface AsyncDatasetIterator<T> extends AsyncIterableIterator<T> {
   /** It counts the elements that have been delivered, and none that were only prefetched. */
   state(): IteratorState;

@@ -30,7 +30,7 @@ import {
 } from "./operation.js";
 import { writePaths } from "./structure.js";
 
-export interface MapOptions {
+export interface MapFieldOptions {
   /** The objects that get the new field, and are the rows. The default is the records. */
   parent?: PathLike;
   /** Leaves below `parent`. The function gets an argument for each. */
@@ -41,7 +41,7 @@ export interface MapOptions {
   repeated?: boolean;
 }
 
-export interface MapRaggedOptions extends MapOptions {
+export interface MapRaggedOptions extends MapFieldOptions {
   /** As for `toRagged`. */
   fill?: Scalar;
 }

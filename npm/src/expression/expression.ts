@@ -71,7 +71,10 @@ export class Expression {
    */
   static fromJSON(
     input: string | Uint8Array | ArrayBuffer,
-    options: Omit<JSONOptions, "paths"> = {},
+    options: Pick<JSONOptions, "root" | "onError"> & {
+      /** All the fields that the records have. Others are left out. */
+      schema?: Schema;
+    } = {},
   ): Expression {
     return Expression.#start("fromJSON", () => jsonSource(input, options));
   }
@@ -233,7 +236,7 @@ export class Expression {
 
   /** Calls `fn` once, with all the values of each path. It gives as many. */
   mapValues(
-    options: callbacks.MapOptions,
+    options: callbacks.MapFieldOptions,
     fn: (...columns: Tensor[]) => Awaitable<TensorInput>,
   ): Expression {
     return this.#then("mapValues", callbacks.map.bind(undefined, "mapValues"), options, fn);
@@ -241,8 +244,8 @@ export class Expression {
 
   /** Calls `fn` once, with each path as a sparse tensor. It gives one of rank 1, or 2 for a list. */
   mapSparse(
-    options: callbacks.MapOptions,
-    fn: (...columns: SparseTensor[]) => Awaitable<SparseTensor>,
+    options: callbacks.MapFieldOptions,
+    fn: (...columns: SparseTensor[]) => Awaitable<ConstructorParameters<typeof SparseTensor>[0]>,
   ): Expression {
     return this.#then("mapSparse", callbacks.map.bind(undefined, "mapSparse"), options, fn);
   }
@@ -250,7 +253,7 @@ export class Expression {
   /** Calls `fn` once, with each path as a ragged tensor. It gives one with a single level. */
   mapRagged(
     options: callbacks.MapRaggedOptions,
-    fn: (...columns: RaggedTensor[]) => Awaitable<RaggedTensor>,
+    fn: (...columns: RaggedTensor[]) => Awaitable<ConstructorParameters<typeof RaggedTensor>[0]>,
   ): Expression {
     return this.#then("mapRagged", callbacks.map.bind(undefined, "mapRagged"), options, fn);
   }

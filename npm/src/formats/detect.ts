@@ -3,7 +3,7 @@ import { fail } from "../base/error.js";
 import { runCore } from "../runtime/call.js";
 import { Request } from "../runtime/request.js";
 
-/** `"text"` is any that does not start as JSON does, such as CSV. */
+/** `"json"` includes JSON Lines, and `"text"` is any other, such as CSV. More values may be added. */
 export type DetectedFormat =
   | "json"
   | "text"

@@ -2,7 +2,7 @@
 import { inCall } from "../base/error.js";
 import type { MapLeaves } from "../nest/types.js";
 import { Request } from "../runtime/request.js";
-import { dtypeIndex, type DType } from "../tensor/dtype.js";
+import { dtypeIndex, type DType, type NumericDType } from "../tensor/dtype.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { mapPairs, mapTensors, tensorFromCore, type Paired } from "./leaves.js";
 
@@ -47,7 +47,7 @@ export function div<A, B>(a: A, b: B): Quotients<Paired<A, B>> {
  * A float dtype rounds, a float loses its fraction on the way to an integer, and any number but 0
  * is true. A value outside an integer dtype's range is an error.
  */
-export function cast<S, D extends DType>(tensors: S, dtype: D): MapLeaves<S, Tensor<D>> {
+export function cast<S, D extends NumericDType>(tensors: S, dtype: D): MapLeaves<S, Tensor<D>> {
   return inCall("cast", () => {
     const index = dtypeIndex(dtype);
     return mapTensors(tensors, (tensor) =>

@@ -13,7 +13,7 @@ import type { Tensor } from "../tensor/tensor.js";
 
 type PlainValues = number | bigint | boolean | string | readonly PlainValues[];
 
-/** The result of `mapPairs`, which follows the operand that has the structure or the dtype. */
+/** The result of an operation on two nests, which follows the operand that has the structure or the dtype. */
 export type Paired<A, B> = [B] extends [PlainValues]
   ? TensorsOf<A>
   : [A] extends [PlainValues | KnownLeaf]

@@ -18,7 +18,10 @@ export class Tensor<D extends DType = DType> {
   readonly shape: readonly number[];
   readonly data: DataOf<D>;
 
+  /** Use `tensor`, `zeros` or the like. */
+  constructor(...none: never);
   /** @internal Checks only enough to catch a call in ONNX Runtime's order of arguments. */
+  constructor(dtype: D, shape: readonly number[], data: DataOf<D>);
   constructor(dtype: D, shape: readonly number[], data: DataOf<D>) {
     const isData = isText(dtype) ? isArray(data) : ArrayBuffer.isView(data);
     if (!isData || !isArray(shape) || typeof (shape[0] ?? 0) !== "number") {
