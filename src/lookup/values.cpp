@@ -162,8 +162,9 @@ void ValueWriter::write(Payloads& payloads, std::span<const uint32_t> rows,
     }
   }
   // Threads share out the rows, not the keys, so that a repeated key's values are written in order.
-  const uint32_t shares = std::bit_floor(
-      std::min(thread_count(), worthwhile_tasks(uint64_t{rows.size()} * layout_.bytes())));
+  // Fewer than 4 MB are still in the caller's cache, and another thread only slowed them down.
+  const uint64_t weight = uint64_t{rows.size()} * layout_.bytes() / 4;
+  const uint32_t shares = std::bit_floor(std::min(thread_count(), worthwhile_tasks(weight)));
   parallel_for(shares, [&](size_t share, size_t) { write_share(payloads, rows, share, shares); });
 }
 

@@ -3,9 +3,10 @@ import { startChild } from "./child.js";
 import { median } from "./measure.js";
 
 const SIZES = { "1 KB": 1e3, "100 KB": 1e5, "10 MB": 1e7, "100 MB": 1e8 };
-const ROUNDS = 9;
+const LEAST_ROUNDS = 9;
+const LEAST_MS = 1500;
 const TURN_MS = 10;
-const WARM_UP_MS = 150;
+const WARM_UP_MS = 300;
 
 const printRow = (name, cells) =>
   console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join("")}`);
@@ -21,9 +22,12 @@ export async function printThreadsBySize(workloads) {
       await Promise.all(children.map(({ ask }, i) => ask("prepare", name, size / bytes, i + 1)));
       for (const { ask } of children) await ask("time", WARM_UP_MS);
       const turns = [];
-      for (let round = 0; round < ROUNDS; round++) {
-        const one = await children[0].ask("time", TURN_MS);
-        turns.push((await children[1].ask("time", TURN_MS)) / one);
+      const end = performance.now() + LEAST_MS;
+      while (turns.length < LEAST_ROUNDS || performance.now() < end) {
+        const times = [];
+        for (const i of turns.length % 2 ? [1, 0] : [0, 1])
+          times[i] = await children[i].ask("time", TURN_MS);
+        turns.push(times[1] / times[0]);
       }
       ratios.push(`${median(turns).toFixed(2)}×`);
     }
