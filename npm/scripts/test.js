@@ -1,4 +1,4 @@
-// `npm test` runs every part, and `npm test -- address lint` those that it names.
+// `npm test` runs the usual parts, and `npm test -- address lint` those that it names.
 import path from "node:path";
 import { check } from "./checks.js";
 import { testInWasm, testUnderAddressSanitizer, testUnderThreadSanitizer } from "./core_tests.js";
@@ -6,7 +6,9 @@ import { inBackground, main, root, runNodeTool, ScriptError, step, together } fr
 import { buildDemo, buildPackage } from "./targets.js";
 import { findToolchain, installPackages, setUpValkey } from "./toolchain.js";
 
-const PARTS = ["address", "thread", "wasm", "js", "lint"];
+const USUAL_PARTS = ["address", "js", "lint"];
+// The others run the same tests of the core again, each after a long build, so they are left to CI.
+const PARTS = [...USUAL_PARTS, "thread", "wasm"];
 
 /** @param {Promise<void>} built the package */
 async function testJavaScript(built) {
@@ -21,7 +23,7 @@ async function testJavaScript(built) {
 }
 
 await main(async () => {
-  const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+  const parts = process.argv.length > 2 ? process.argv.slice(2) : USUAL_PARTS;
   const unknown = parts.find((part) => !PARTS.includes(part));
   if (unknown) throw new ScriptError(`There is no part ${unknown}. There are ${PARTS.join(", ")}.`);
 
