@@ -11,29 +11,37 @@ const WARM_UP_MS = 300;
 const printRow = (name, cells) =>
   console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join("")}`);
 
-/** Two processes take turns, so that a slow spell of the machine falls on both. */
+/**
+ * Two copies of the library take turns in one process. So a slow spell of the machine falls on both,
+ * and so does the state of the allocator, which can make one process twice as slow as the next.
+ */
 export async function printThreadsBySize(workloads) {
   console.log("\nThe time on two threads, over that on one");
   printRow("", Object.keys(SIZES));
-  const children = [startChild(), startChild()];
+  const { ask, stop } = startChild();
+  const copies = [1, 2].map(
+    (threads) =>
+      (task, ...args) =>
+        ask("inCopy", threads, task, ...args),
+  );
   for (const { name, bytes, mostScale = 10 } of workloads) {
     const ratios = [];
     for (const size of Object.values(SIZES).filter((each) => each <= mostScale * bytes)) {
-      await Promise.all(children.map(({ ask }, i) => ask("prepare", name, size / bytes, i + 1)));
-      for (const { ask } of children) await ask("time", WARM_UP_MS);
+      for (const [i, copy] of copies.entries()) await copy("prepare", name, size / bytes, i + 1);
+      for (const copy of copies) await copy("time", WARM_UP_MS);
       const turns = [];
       const end = performance.now() + LEAST_MS;
       while (turns.length < LEAST_ROUNDS || performance.now() < end) {
         const times = [];
         for (const i of turns.length % 2 ? [1, 0] : [0, 1])
-          times[i] = await children[i].ask("time", TURN_MS);
+          times[i] = await copies[i]("time", TURN_MS);
         turns.push(times[1] / times[0]);
       }
       ratios.push(`${median(turns).toFixed(2)}×`);
     }
     printRow(name, ratios);
   }
-  for (const { stop } of children) stop();
+  stop();
 }
 
 /** In a new process, since the size of the heap is its peak. */

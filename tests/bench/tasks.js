@@ -1,5 +1,7 @@
 // What child.js can ask for.
+import { register } from "node:module";
 import { init, memoryStats, settle } from "#host";
+import { assertSame } from "./check.js";
 import { timeRuns } from "./measure.js";
 import { race } from "./race.js";
 import { chosen, WORKLOADS } from "./workloads.js";
@@ -7,11 +9,11 @@ import { remoteLookupWorkloads } from "./workloads/remote_lookup.js";
 
 let prepared;
 
-const TASKS = {
+export const TASKS = {
   race: (parts, options) => race(chosen([...WORKLOADS, ...remoteLookupWorkloads], parts), options),
 
   async prepare(name, scale, threads) {
-    await init({ threads });
+    assertSame((await init({ threads })).threads, threads, "the number of threads");
     await prepared?.dispose?.();
     prepared = await WORKLOADS.find((workload) => workload.name === name).prepare(scale);
     await settle();
@@ -20,8 +22,15 @@ const TASKS = {
   time: (leastMs) => timeRuns(prepared.ours[0], leastMs),
 
   memoryStats,
+
+  /** Runs a task with a library and workloads of its own, which copies.js keeps apart. */
+  inCopy: async (copy, task, ...args) =>
+    (await import(`./tasks.js?copy=${copy}`)).TASKS[task](...args),
 };
 
-process.on("message", async ({ task, args }) =>
-  process.send({ result: await TASKS[task](...args) }),
-);
+if (!import.meta.url.includes("?copy=")) {
+  register("./copies.js", import.meta.url);
+  process.on("message", async ({ task, args }) =>
+    process.send({ result: await TASKS[task](...args) }),
+  );
+}
