@@ -25,19 +25,26 @@ class CrcTables {
 
   uint32_t of(std::string_view bytes) const noexcept {
     uint32_t crc = UINT32_MAX;
-    for (; bytes.size() >= kTurn; bytes.remove_prefix(kTurn)) {
-      const uint32_t head = simd::load<uint32_t>(bytes.data()) ^ crc;
-      crc = 0;
-      for (size_t i = kTurn; i-- > 0;) {
-        crc ^= tables_[kTurn - 1 - i][static_cast<uint8_t>(i < 4 ? head >> (8 * i) : bytes[i])];
-      }
-    }
+    take_turns<kTurn>(crc, bytes);
+    take_turns<sizeof(crc)>(crc, bytes);
     for (const char byte : bytes) crc = (crc >> 8) ^ tables_[0][static_cast<uint8_t>(crc ^ byte)];
     return ~crc;
   }
 
  private:
   static constexpr size_t kTurn = 16;
+
+  template <size_t kBytes>
+  void take_turns(uint32_t& crc, std::string_view& bytes) const noexcept {
+    for (; bytes.size() >= kBytes; bytes.remove_prefix(kBytes)) {
+      const uint32_t head = simd::load<uint32_t>(bytes.data()) ^ crc;
+      crc = 0;
+      for (size_t i = kBytes; i-- > 0;) {
+        crc ^= tables_[kBytes - 1 - i][static_cast<uint8_t>(i < 4 ? head >> (8 * i) : bytes[i])];
+      }
+    }
+  }
+
   std::array<std::array<uint32_t, 256>, kTurn> tables_{};
 };
 

@@ -50,6 +50,20 @@ Prensor read_in_chunks(proto::ReaderOptions options, std::string_view bytes, Ran
   return reader.finish();
 }
 
+TEST_CASE("a run of varints is written as they are one by one") {
+  std::vector<uint64_t> values;
+  std::string plain;
+  Random random(1);
+  for (int shift = 0; shift < 64; ++shift) {
+    for (const uint64_t bits : {UINT64_MAX, uint64_t{1} << 63, random.bits()}) {
+      plain += varint(values.emplace_back(bits >> shift));
+    }
+  }
+  Buffer<char> fast;
+  proto::write_varints(fast, values);
+  CHECK(std::string(fast.data(), fast.size()) == plain);
+}
+
 TEST_CASE("a varint reads as its plain twin reads it") {
   Random random(1);
   for (int i = 0; i < 5000; ++i) {

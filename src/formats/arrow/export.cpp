@@ -7,11 +7,10 @@
 namespace tensornest::arrow {
 namespace {
 
-template <class IsSet>
-Tensor bits_where(uint32_t count, IsSet is_set) {
+Tensor bits_at(std::span<const uint32_t> places, uint32_t count) {
   Tensor bits = Tensor::zeros(DType::kUint8, {ceil_div(count, 8U)});
-  for (uint32_t i = 0; i < count; ++i)
-    bits.mutable_values<uint8_t>()[i / 8] |= (is_set(i) ? 1 : 0) << (i % 8);
+  uint8_t* const bytes = bits.mutable_values<uint8_t>().data();
+  for (const uint32_t i : places) bytes[i / 8] |= 1U << (i % 8);
   return bits;
 }
 
@@ -22,7 +21,8 @@ Tensor int32_offsets(uint32_t count, OffsetAt offset_at) {
          offset_at(count));
   }
   Tensor offsets(DType::kInt32, {checked_add(count, 1)});
-  for (uint32_t i = 0; i <= count; ++i) offsets.mutable_values<uint32_t>()[i] = offset_at(i);
+  uint32_t* const out = offsets.mutable_values<uint32_t>().data();
+  for (uint32_t i = 0; i <= count; ++i) out[i] = offset_at(i);
   return offsets;
 }
 
@@ -40,7 +40,7 @@ void export_values(const Column& column, Array& array) {
                      Tensor::adopt(DType::kUint8, Buffer<char>::copy_of(values.bytes()))};
   } else if (values.dtype() == DType::kBool) {
     array.layout = Array::Layout::kBits;
-    array.buffers = {bits_where(array.length, [&](uint32_t i) { return values.bytes()[i] != 0; })};
+    array.buffers = {bits_at(Partition::from_mask(values.bytes()).parents(), array.length)};
   } else {
     array.layout = Array::Layout::kNumbers;
     array.buffers = {values};
@@ -62,9 +62,7 @@ Array export_level(const Column& column, size_t level) {
   Array array{.length = present.parent_count(),
               .null_count = present.parent_count() - present.size()};
   if (column.kind == Column::Kind::kUnknown) return array;
-  if (array.null_count > 0) {
-    array.validity = bits_where(array.length, [&](uint32_t i) { return present.length(i) > 0; });
-  }
+  if (array.null_count > 0) array.validity = bits_at(present.parents(), array.length);
   if (column.values) {
     export_values(column, array);
   } else {

@@ -53,9 +53,20 @@ const char* Wire::skip_value(const char* p, const char* end, uint64_t tag, size_
   }
 }
 
-void write_varint(Buffer<char>& out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
-  out.push_back(static_cast<char>(value));
+void write_varints(Buffer<char>& out, std::span<const uint64_t> values) {
+  for (const uint64_t value : values) {
+    const size_t size = varint_size(value);
+    if (size > sizeof(uint64_t)) {
+      write_varint(out, value);
+      continue;
+    }
+    uint64_t bits = (value & 0x0fffffff) | ((value >> 28) << 32);
+    bits = (bits & 0x00003fff00003fff) | ((bits & 0x0fffc0000fffc000) << 2);
+    bits = (bits & 0x007f007f007f007f) | ((bits & 0x3f803f803f803f80) << 1);
+    bits |= uint64_t{0x0080808080808080} >> (8 * (sizeof(uint64_t) - size));
+    std::memcpy(out.reserve_more(sizeof(bits)), &bits, sizeof(bits));
+    out.advance(size);
+  }
 }
 
 }  // namespace tensornest::proto

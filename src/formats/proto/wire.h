@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "base/buffer.h"
@@ -112,6 +113,14 @@ class Wire {
 constexpr size_t varint_size(uint64_t value) noexcept {
   return (std::bit_width(value | 1) + 6) / 7;
 }
-void write_varint(Buffer<char>& out, uint64_t value);
+inline void write_varint(Buffer<char>& out, uint64_t value) {
+  const size_t size = varint_size(value);
+  char* p = out.reserve_more(size);
+  for (; value >= 0x80; value >>= 7) *p++ = static_cast<char>(value | 0x80);
+  *p = static_cast<char>(value);
+  out.advance(size);
+}
+// The same for each, with no branch on lengths up to 8.
+void write_varints(Buffer<char>& out, std::span<const uint64_t> values);
 
 }  // namespace tensornest::proto

@@ -90,9 +90,7 @@ class FeatureWriter {
       write_field(out, 1, [&] {
         if (is_floats)
           return out.append(values_.bytes().subspan(begin * sizeof(float), count * sizeof(float)));
-        for (const uint64_t value : values_.values<uint64_t>().subspan(begin, count)) {
-          proto::write_varint(out, value);
-        }
+        proto::write_varints(out, values_.values<uint64_t>().subspan(begin, count));
       });
     });
   }
