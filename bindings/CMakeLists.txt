@@ -5,6 +5,11 @@ add_library(tensornest_bindings OBJECT ${sources})
 unite_by_folder(tensornest_bindings ${sources})
 target_link_libraries(tensornest_bindings PUBLIC tensornest_core)
 target_compile_options(tensornest_bindings PRIVATE -Oz) # they loop over no elements
+# Every call goes through these.
+set_source_files_properties(allocator.cpp codec.cpp message.cpp prensor.cpp runtime.cpp PROPERTIES UNITY_GROUP calls)
+set_source_files_properties(
+  ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/tensornest_bindings.dir/Unity/unity_calls_cxx.cxx
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 set(link_options
     -lembind
@@ -32,9 +37,12 @@ else()
   set(build single)
 endif()
 
+# Of the copies of a template, the linker keeps the first. So those compiled for speed go first.
+set(kernels $<FILTER:$<TARGET_OBJECTS:tensornest_core>,INCLUDE,_kernels_>)
+
 # Node's glue has a top-level await and imports that bundlers reject, so each host gets its own.
 foreach(host node web)
-  add_executable(${build}-${host} $<TARGET_OBJECTS:tensornest_bindings>)
+  add_executable(${build}-${host} ${kernels} $<TARGET_OBJECTS:tensornest_bindings>)
   target_link_libraries(${build}-${host} PRIVATE tensornest_core)
   target_link_options(${build}-${host} PRIVATE ${link_options})
 endforeach()

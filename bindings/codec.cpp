@@ -15,8 +15,6 @@ FieldSchema read_field_schema(Request& in) {
 
 }  // namespace
 
-Shape read_shape(Request& in) { return in.list(&Request::word); }
-
 PartialShape read_partial_shape(Request& in) {
   return in.list([](Request& size) { return size.optional(&Request::word); });
 }

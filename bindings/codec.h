@@ -10,7 +10,6 @@
 // rely on.
 namespace tensornest::bindings {
 
-Shape read_shape(Request& in);
 PartialShape read_partial_shape(Request& in);
 Nest<Tensor> read_nest(Request& in);
 Path read_path(Request& in);

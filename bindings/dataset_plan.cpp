@@ -50,13 +50,13 @@ class StageReader {
       case Kind::kRecords: {
         const auto& prensor = in_.object<Prensor>();
         std::vector<Feature> features = in_.list(read_feature_spec);
-        return dataset::from_records(prensor, std::move(features), read_shape(in_));
+        return dataset::from_records(prensor, std::move(features), in_.list(&Request::word));
       }
       case Kind::kFiles: {
         const uint32_t count = in_.word();
         std::vector<Feature> features = in_.list(read_feature_spec);
         fetches_.push_back(
-            std::make_shared<dataset::Fetched>(std::move(features), read_shape(in_)));
+            std::make_shared<dataset::Fetched>(std::move(features), in_.list(&Request::word)));
         return dataset::from_fetched(count, fetches_.back());
       }
       case Kind::kBlockShuffle:
@@ -70,7 +70,7 @@ class StageReader {
         return dataset::from_computed(length, maps_.back());
       }
       case Kind::kShuffle:
-        return dataset::shuffle(inputs[0], {in_.uint64(), in_.flag(), read_shape(in_)});
+        return dataset::shuffle(inputs[0], {in_.uint64(), in_.flag(), in_.list(&Request::word)});
       case Kind::kSlice: {
         const uint64_t begin = in_.uint64();
         const std::optional<uint64_t> end = in_.optional(&Request::uint64);
@@ -91,7 +91,7 @@ class StageReader {
       case Kind::kMix:
         break;
     }
-    const std::vector<uint32_t> weights = read_shape(in_);
+    const std::vector<uint32_t> weights = in_.list(&Request::word);
     return dataset::mix(inputs, weights, in_.uint64());
   }
 

@@ -38,9 +38,9 @@ Call read_call(Request& in) { return {.handler = in.word(), .target = in.word()}
 
 TableForm read_table_form(Request& in) {
   const auto read_leaf = [](Request& leaf) {
-    return TableForm::Leaf{read_path(leaf), leaf.choice<DType>(), read_shape(leaf)};
+    return TableForm::Leaf{read_path(leaf), leaf.choice<DType>(), leaf.shape()};
   };
-  return {{in.choice<DType>(), read_shape(in)}, in.list(read_leaf)};
+  return {{in.choice<DType>(), in.shape()}, in.list(read_leaf)};
 }
 
 // Every operation starts with a path and a name, of which some use only one or neither. No call

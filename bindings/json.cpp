@@ -45,7 +45,9 @@ std::array<std::unique_ptr<json::Reader>, 4> warm_readers;
 
 void forget_options(uint32_t slot) { warm_readers[slot].reset(); }
 
-// The request has the text, and then the options.
+bool keeps_options(uint32_t slot) { return warm_readers[slot] != nullptr; }
+
+// The request has the text and then, unless they are kept, the options.
 std::unique_ptr<Prensor> read_small(uint32_t slot) {
   const Tensor text = request().tensor();
   std::unique_ptr<json::Reader> reader = std::move(warm_readers[slot]);  // a throw destroys it
@@ -67,6 +69,7 @@ EMSCRIPTEN_BINDINGS(json) {
       .function("finish", endpoint<finish>);
   emscripten::function("openJsonReader", endpoint<open>);
   emscripten::function("readSmallJson", endpoint<read_small>);
+  emscripten::function("keepsJsonOptions", &keeps_options);
   emscripten::function("forgetJsonOptions", &forget_options);
 }
 

@@ -18,9 +18,9 @@ using Ticket = LookupTable::Ticket;
 std::vector<Tensor> read_values() { return request().list(&Request::tensor); }
 
 LookupTable::Options read_options(Request& in) {
-  return {.key_type = {in.choice<DType>(), read_shape(in)},
+  return {.key_type = {in.choice<DType>(), in.shape()},
           .defaults = read_nest(in),
-          .batch_axes = read_shape(in),
+          .batch_axes = in.list(&Request::word),
           .empty_key = in.optional(&Request::tensor),
           .deleted_key = in.optional(&Request::tensor),
           .capacity = in.word(),
@@ -112,7 +112,7 @@ std::unique_ptr<RemoteTable> create_remote() {
   return std::make_unique<RemoteTable>(options, Naming{in.string(), in.string(), in.flag()});
 }
 
-KeyRoute read_route(Request& in) { return {read_shape(in), in.tensor(), in.tensor()}; }
+KeyRoute read_route(Request& in) { return {in.shape(), in.tensor(), in.tensor()}; }
 
 void plan_route(const RemoteTable& self) {
   const auto [route, names] = self.route(request().tensor());

@@ -45,13 +45,20 @@ std::string Request::string() {
   return {text, length};
 }
 
+Shape Request::shape() {
+  const size_t rank = word();
+  const uint32_t* const sizes = words_.data() + next_word_;
+  next_word_ += rank;
+  return {sizes, sizes + rank};
+}
+
 Tensor Request::tensor() {
   Tensor staged = std::move(staged_[next_staged_++]);
   // A user's Uint8Array may hold any byte, and a C++ bool may not.
   if (staged.dtype() == DType::kBool) {
     for (uint8_t& byte : staged.mutable_values<uint8_t>()) byte = byte != 0 ? 1 : 0;
   }
-  return staged.reshaped(list(&Request::word));
+  return staged.reshaped(shape());
 }
 
 void Reply::clear() {
@@ -81,6 +88,11 @@ void Reply::put(std::string_view text) {
   const size_t count = ceil_div(text.size(), sizeof(uint32_t));
   std::ranges::copy(text, reinterpret_cast<char*>(words_.reserve_more(count)));
   words_.advance(count);
+}
+
+void Reply::put(const Shape& shape) {
+  put(shape.size());
+  for (const uint32_t size : shape) put(size);
 }
 
 void Reply::put(const Tensor& tensor) {

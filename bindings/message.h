@@ -45,6 +45,7 @@ class Request {
     return static_cast<Enum>(word());
   }
   std::string string();
+  Shape shape();
   Tensor tensor();
   template <class T>
   const T& object() noexcept {
@@ -92,6 +93,7 @@ class Reply {
 
   void put(uint32_t word) { words_.push_back(word); }
   void put(std::string_view text);
+  void put(const Shape& shape);
   void put(const Tensor& tensor);
   void put(const Pieces& pieces);
   void put_uint64(uint64_t value);

@@ -12,18 +12,18 @@ namespace {
 
 void tile_tensor() {
   const Tensor tensor = request().tensor();
-  reply().put(tile(tensor, read_shape(request())));
+  reply().put(tile(tensor, request().shape()));
 }
 
 void slice_tensor() {
   const Tensor tensor = request().tensor();
-  const Shape begins = read_shape(request());
+  const Shape begins = request().shape();
   reply().put(slice(tensor, begins, read_partial_shape(request())));
 }
 
 void transpose_tensor() {
   const Tensor tensor = request().tensor();
-  reply().put(transpose(tensor, request().optional(read_shape)));
+  reply().put(transpose(tensor, request().optional(&Request::shape)));
 }
 
 void move_to_front(int32_t axis) { reply().put(move_axis_to_front(request().tensor(), axis)); }

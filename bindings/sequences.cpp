@@ -27,7 +27,8 @@ void mask(const Observations& self, double step) {
 
 std::unique_ptr<Scan> start_scan(const Observations& observations) {
   Nest<Tensor> state = read_nest(request());
-  auto scan = std::make_unique<Scan>(observations, std::move(state), read_shape(request()));
+  auto scan =
+      std::make_unique<Scan>(observations, std::move(state), request().list(&Request::word));
   reply().put(scan->state().leaves);
   return scan;
 }

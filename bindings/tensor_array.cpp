@@ -33,7 +33,7 @@ void store(const TensorArray& self, FunctionRef<void(const Incoming&)> operation
   if (is_text(dtype)) {
     operation(request().tensor());
   } else {
-    const Shape shape = read_shape(request());
+    const Shape shape = request().shape();
     operation({dtype, shape, room});
   }
   reply().put_address(room.data());

@@ -13,8 +13,7 @@ const node: Host = {
     return readFile(url.toString().startsWith("file:") ? new URL(url) : url);
   },
   // Filling with bytes is a memcpy, which `copy` is not.
-  copyShared: ({ buffer, byteOffset, length }, source) =>
-    Buffer.from(buffer, byteOffset, length).fill(source),
+  copyShared: (target, offset, source) => Buffer.from(target, offset, source.length).fill(source),
   builds: {
     threaded: {
       glue: importThreadedGlue,

@@ -15,9 +15,9 @@ const web: Host = {
         "same-origin and Cross-Origin-Embedder-Policy: require-corp to get threads",
   read: download,
   // Two copies between like alignments take a fifth as long as one between unlike.
-  copyShared: (target, source) =>
-    target.set(
-      target.byteOffset % 8 === 0 && source.byteOffset % 8 !== 0 ? source.slice() : source,
+  copyShared: (target, offset, source) =>
+    new Uint8Array(target, offset, source.length).set(
+      offset % 8 === 0 && source.byteOffset % 8 !== 0 ? source.slice() : source,
     ),
   workerScript,
   builds: {

@@ -119,16 +119,18 @@ Ref<ColumnPtr> export_field(Graph& graph, const Field& field) {
                          names = std::move(names)](Graph::Inputs parts) {
     Column column{.kind = kind, .time_unit = time_unit};
     std::vector<Fields::Entry> entries;
-    for (const Value* part : parts) {
-      if (const auto* level = std::get_if<Partition>(part)) column.lists.push_back(*level);
+    entries.reserve(names.size());
+    for (size_t level_count = 0; const Value* part : parts) {
+      if (const auto* level = std::get_if<Partition>(part)) {
+        if (level_count++ > 0) column.lists.push_back(std::move(column.present));
+        column.present = *level;
+      }
       if (const auto* values = std::get_if<Tensor>(part)) column.values = *values;
       if (const auto* reason = std::get_if<std::string>(part)) column.json_reason = *reason;
       if (const auto* child = std::get_if<ColumnPtr>(part)) {
         entries.push_back({names[entries.size()], *child});
       }
     }
-    column.present = column.lists.back();
-    column.lists.pop_back();
     column.fields = Fields(std::move(entries));
     return ColumnPtr(std::make_shared<Column>(std::move(column)));
   };

@@ -1,5 +1,6 @@
 #include "expression/evaluator.h"
 
+#include <memory>
 #include <utility>
 
 namespace tensornest::expression {
@@ -38,9 +39,10 @@ const Value& Evaluator::argument() const noexcept {
 }
 
 void Evaluator::answer(Value value) {
-  values_[next_] = std::move(value);
+  // Assigning a variant takes twice as long, and this one is empty.
+  std::construct_at(&values_[next_], std::move(value));
   for (const StepId input : graph().steps()[next_++].inputs) {
-    if (--uses_left_[input] == 0) values_[input] = {};
+    if (--uses_left_[input] == 0) values_[input].emplace<std::monostate>();
   }
 }
 

@@ -1,7 +1,6 @@
 #include "lookup/lookup_table.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "base/thread_pool.h"
@@ -86,7 +85,8 @@ void LookupTable::remove(const Tensor& keys) {
   const Keys accepted = accept(keys);
   Buffer<uint32_t> rows = map_.find(accepted);
   // From the last row down, so that no row is renumbered before its turn.
-  std::ranges::sort(rows, std::greater());
+  std::ranges::sort(rows);
+  std::ranges::reverse(rows);
   uint32_t previous = kNoRow;
   for (const uint32_t row : rows) {
     if (std::exchange(previous, row) != row) erase(row);

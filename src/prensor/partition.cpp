@@ -24,7 +24,7 @@ bool is_worth(uint64_t words, uint64_t elements) {
 Partition::Partition(Encoding encoding, uint32_t parent_count, uint32_t size,
                      Buffer<uint32_t> words)
     : encoding_(encoding), parent_count_(parent_count), size_(size), words_(words.data()) {
-  if (words_ != nullptr) storage_ = std::make_shared<Buffer<uint32_t>>(std::move(words));
+  if (words_ != nullptr) storage_ = decltype(storage_)::make([&] { return std::move(words); });
 }
 
 Partition Partition::from_offsets(Buffer<uint32_t> offsets) {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "base/buffer.h"
+#include "base/shared.h"
 
 namespace tensornest {
 
@@ -92,7 +92,7 @@ class Partition {
   uint32_t parent_count_ = 0;
   uint32_t size_ = 0;
   const uint32_t* words_ = nullptr;
-  std::shared_ptr<const Buffer<uint32_t>> storage_;
+  Shared<const Buffer<uint32_t>> storage_;
 };
 
 }  // namespace tensornest

@@ -12,9 +12,15 @@ std::string path_to_text(std::span<const std::string> path) {
   for (const std::string& step : path) {
     if (!text.empty()) text += '.';
     // A control character would hide in a message, and a NUL would end it.
-    const bool is_plain = !step.empty() && step.find_first_of(".\"()[]") == std::string::npos &&
-                          std::ranges::none_of(step, [](uint8_t byte) { return byte < ' '; });
-    text += is_plain ? step : quote(step);
+    const bool is_plain = !step.empty() && std::ranges::none_of(step, [](uint8_t byte) {
+      return byte < ' ' || byte == '.' || byte == '"' || byte == '(' || byte == ')' ||
+             byte == '[' || byte == ']';
+    });
+    if (is_plain) {
+      text += step;
+    } else {
+      text += quote(step);
+    }
   }
   return text;
 }

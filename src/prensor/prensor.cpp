@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/text.h"
+
 namespace tensornest {
 namespace {
 
@@ -46,15 +48,24 @@ void collect_paths(const Fields& fields, Path& prefix, std::vector<std::string>&
 
 }  // namespace
 
-Fields::Fields(std::vector<Entry> entries)
-    : entries_(std::move(entries)), by_name_(entries_.size()) {
+Fields::Fields(std::vector<Entry> entries) : entries_(std::move(entries)) {
+  constexpr size_t kMostScanned = 16;
+  if (entries_.size() <= kMostScanned) return;
+  by_name_.resize(entries_.size());
   std::iota(by_name_.begin(), by_name_.end(), 0U);
-  std::ranges::sort(by_name_, {}, [&](uint32_t i) { return std::string_view(entries_[i].name); });
+  // Each instance of std::sort adds 2 KB to the download.
+  const auto name_of = [&](uint32_t i) { return std::string_view(entries_[i].name); };
+  std::ranges::make_heap(by_name_, NameOrder(), name_of);
+  std::ranges::sort_heap(by_name_, NameOrder(), name_of);
 }
 
 ColumnPtr Fields::share(std::string_view name) const noexcept {
+  if (by_name_.empty()) {
+    const auto found = std::ranges::find(entries_, name, &Entry::name);
+    return found == entries_.end() ? nullptr : found->column;
+  }
   const auto name_of = [&](uint32_t i) { return std::string_view(entries_[i].name); };
-  const auto found = std::ranges::lower_bound(by_name_, name, {}, name_of);
+  const auto found = std::ranges::lower_bound(by_name_, name, NameOrder(), name_of);
   return found != by_name_.end() && name_of(*found) == name ? entries_[*found].column : nullptr;
 }
 

@@ -36,7 +36,7 @@ class Fields {
 
  private:
   std::vector<Entry> entries_;
-  std::vector<uint32_t> by_name_;
+  std::vector<uint32_t> by_name_;  // empty where the entries are few
 };
 
 // One field of all the objects at its parent's path. Only what is present is stored: a chain of

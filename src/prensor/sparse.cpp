@@ -10,12 +10,13 @@
 namespace tensornest {
 namespace {
 
-uint32_t longest_list(const Partition& lists, const Buffer<uint32_t>& parents) {
+// Each element's place in its list, from the list that each is in. Returns the longest's length.
+uint32_t write_places(std::span<const uint32_t> parents, uint32_t* places) noexcept {
   uint32_t longest = 0;
-  for (uint32_t first = 0; first < lists.size();) {
-    const uint32_t end = lists.start(parents[first] + 1);
-    longest = std::max(longest, end - first);
-    first = end;
+  for (uint32_t i = 0, length = 0, previous = kNoRow; i < parents.size(); previous = parents[i++]) {
+    length &= parents[i] == previous ? UINT32_MAX : 0;  // a branch would be mispredicted
+    places[i] = length++;
+    longest = std::max(longest, length);
   }
   return longest;
 }
@@ -52,10 +53,9 @@ Sparse to_sparse(const Leaf& leaf, std::optional<DType> dtype) {
     if (role != Leaf::Role::kList && partition.is_identity()) continue;
     const Buffer<uint32_t> parents = partition.parents();
     if (role == Leaf::Role::kList) {
-      dense_shape[--axis] = longest_list(partition, parents);
-      for (size_t i = 0; i < count; ++i) {
-        indices[(i * rank) + axis] = elements[i] - partition.start(parents[elements[i]]);
-      }
+      Buffer<uint32_t> places(parents.size());
+      dense_shape[--axis] = write_places(parents, places.data());
+      for (size_t i = 0; i < count; ++i) indices[(i * rank) + axis] = places[elements[i]];
     }
     for (uint32_t& element : elements) element = parents[element];
   }
@@ -96,8 +96,12 @@ Dense sparse_to_dense(const Sparse& sparse, const DenseOptions& options) {
   const Buffer<uint32_t> cells = cells_of(sparse.indices, shape);
 
   Buffer<uint32_t> order = Partition::identity(checked_size(cells.size())).parents();
-  const auto key = [&](uint32_t entry) { return std::pair(cells[entry], entry); };
-  if (!std::ranges::is_sorted(cells)) std::ranges::sort(order, {}, key);
+  if (!std::ranges::is_sorted(cells)) {
+    Buffer<uint64_t> keys(cells.size());
+    for (const uint32_t entry : order) keys[entry] = (uint64_t{cells[entry]} << 32) | entry;
+    std::ranges::sort(keys);
+    std::ranges::copy(keys, order.begin());
+  }
   Buffer<uint32_t> sorted_cells(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) {
     sorted_cells[i] = cells[order[i]];

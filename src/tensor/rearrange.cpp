@@ -31,7 +31,7 @@ void expect_leading_axes(size_t count, std::string_view what, const Tensor& tens
 
 // The number of elements along axes [begin, end) of a tensor that is not empty.
 uint32_t size_between(const Shape& shape, size_t begin, size_t end) {
-  return std::accumulate(shape.data() + begin, shape.data() + end, 1U, std::multiplies());
+  return std::accumulate(shape.begin() + begin, shape.begin() + end, 1U, std::multiplies());
 }
 
 [[noreturn]] void fail_unlike(std::span<const Tensor> tensors, size_t index) {
@@ -166,8 +166,9 @@ Tensor gather(const Tensor& tensor, const Tensor& indices, int32_t axis) {
            position_to_text(i, indices.shape()), picks[i], along, describe(tensor));
     }
   }
-  Shape shape = from;
-  shape.insert(shape.erase(shape.begin() + along), indices.shape().begin(), indices.shape().end());
+  Shape shape(from.begin(), from.begin() + along);
+  shape.insert(shape.end(), indices.shape().begin(), indices.shape().end());
+  shape.insert(shape.end(), from.begin() + along + 1, from.end());
   if (element_count(shape) == 0) return Tensor::zeros(tensor.dtype(), std::move(shape));
 
   const uint32_t outer = size_between(from, 0, along);
@@ -216,13 +217,13 @@ Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b, uint32_t
   if (shape.empty()) shape = condition.shape();
   const size_t end = axis + condition.shape().size();
   if (condition.dtype() != DType::kBool || end > shape.size() ||
-      !std::equal(shape.data() + axis, shape.data() + end, condition.shape().begin())) {
+      !std::equal(shape.begin() + axis, shape.begin() + end, condition.shape().begin())) {
     fail(Code::kInvalidArgument,
          "the condition is {}, but must be bool with the leading axes of {}", describe(condition),
          to_text(shape));
   }
   Shape aligned = condition.shape();
-  aligned.resize(shape.size() - axis, 1);
+  while (aligned.size() < shape.size() - axis) aligned.push_back(1);
   const Tensor choices = broadcast_to(condition.reshaped(std::move(aligned)), shape);
   return choose(choices.values<bool>(), broadcast_to(a, shape), broadcast_to(b, shape));
 }

@@ -1,8 +1,45 @@
 #include "tensor/shape.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tensornest {
+
+Shape::Shape(size_t rank, uint32_t size) {
+  while (rank_ < rank) push_back(size);
+}
+
+Shape& Shape::operator=(Shape other) noexcept {
+  rank_ = other.rank_;
+  few_ = other.few_;
+  many_ = std::move(other.many_);
+  return *this;
+}
+
+// The loops here are written out, since memcmp and memmove cost more than so few words do.
+bool Shape::operator==(const Shape& other) const noexcept {
+  if (rank_ != other.rank_) return false;
+  for (size_t axis = 0; axis < rank_; ++axis) {
+    if ((*this)[axis] != other[axis]) return false;
+  }
+  return true;
+}
+
+void Shape::insert(const uint32_t* before, const uint32_t* first, const uint32_t* last) {
+  const size_t at = before - begin();
+  const size_t count = last - first;
+  const size_t rank = rank_ + count;
+  if (rank > few_.size() && rank > std::bit_ceil(rank_)) {
+    decltype(many_) larger(new uint32_t[std::bit_ceil(rank)]);
+    std::ranges::copy(*this, larger.get());
+    many_ = std::move(larger);
+  }
+  uint32_t* const sizes = begin();
+  for (size_t axis = rank; axis-- > at;) {
+    sizes[axis] = axis < at + count ? first[axis - at] : sizes[axis - count];
+  }
+  rank_ = static_cast<uint32_t>(rank);
+}
 
 std::string to_text(const Shape& shape) {
   return to_text(PartialShape(shape.begin(), shape.end()));

@@ -2,17 +2,10 @@
 
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 namespace tensornest {
-
-Tensor::Tensor(Body body) {
-  if (!body.owner) {
-    body.bytes = body.own_bytes;
-    body.offsets = body.own_offsets;
-  }
-  body_ = std::make_shared<Body>(std::move(body));
-}
 
 Tensor::Tensor(DType dtype, Shape shape, size_t text_bytes)
     : Tensor([&]() -> Body {
@@ -24,34 +17,38 @@ Tensor::Tensor(DType dtype, Shape shape, size_t text_bytes)
                 .shape = std::move(shape),
                 .own_bytes = Buffer<char>(has_text ? text_bytes : size * width),
                 .own_offsets = has_text ? Buffer<uint32_t>(size + 1) : Buffer<uint32_t>()};
-      }()) {}
+      }) {}
 
 Tensor Tensor::adopt(DType dtype, Buffer<char> bytes, Buffer<uint32_t> offsets) {
   const uint32_t size =
       checked_size(is_text(dtype) ? offsets.size() - 1 : bytes.size() / element_bytes(dtype));
   // An empty buffer gets an address too, which tells it from any other.
   if (bytes.capacity() > bytes.size() || bytes.empty()) bytes.set_capacity(bytes.size());
-  return Tensor({.dtype = dtype,
-                 .size = size,
-                 .shape = {size},
-                 .own_bytes = std::move(bytes),
-                 .own_offsets = std::move(offsets)});
+  return Tensor([&]() -> Body {
+    return {.dtype = dtype,
+            .size = size,
+            .shape = {size},
+            .own_bytes = std::move(bytes),
+            .own_offsets = std::move(offsets)};
+  });
 }
 
 Tensor Tensor::zeros(DType dtype, Shape shape) {
   Tensor tensor(dtype, std::move(shape));
-  std::ranges::fill(tensor.mutable_bytes(), 0);
+  set_bytes(tensor.mutable_bytes().data(), 0, tensor.bytes().size());
   std::ranges::fill(tensor.mutable_offsets(), 0);
   return tensor;
 }
 
 Tensor Tensor::view(DType dtype, Shape shape) const {
-  return Tensor({.dtype = dtype,
-                 .size = body_->size,
-                 .shape = std::move(shape),
-                 .bytes = body_->bytes,
-                 .offsets = body_->offsets,
-                 .owner = body_->owner ? body_->owner : body_});
+  return Tensor([&]() -> Body {
+    return {.dtype = dtype,
+            .size = body_->size,
+            .shape = std::move(shape),
+            .bytes = body_->bytes,
+            .offsets = body_->offsets,
+            .owner = body_->owner ? body_->owner : body_};
+  });
 }
 
 Tensor Tensor::reshaped(Shape shape) const {

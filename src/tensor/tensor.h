@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string_view>
 
 #include "base/buffer.h"
+#include "base/shared.h"
 #include "tensor/dtype.h"
 #include "tensor/shape.h"
 
@@ -71,18 +71,20 @@ class Tensor {
     DType dtype;
     uint32_t size;
     Shape shape;
-    std::span<char> bytes;
-    std::span<uint32_t> offsets;
-    // They lie in these two, or else in those of `owner`.
     Buffer<char> own_bytes;
     Buffer<uint32_t> own_offsets;
-    std::shared_ptr<const Body> owner;
+    // These lie in the two above, or else in those of `owner`.
+    std::span<char> bytes = own_bytes;
+    std::span<uint32_t> offsets = own_offsets;
+    Shared<const Body> owner;
   };
 
-  explicit Tensor(Body body);
+  template <class Make>
+    requires std::is_invocable_r_v<Body, Make>
+  explicit Tensor(Make make_body) : body_(Shared<const Body>::make(make_body)) {}
   Tensor view(DType dtype, Shape shape) const;
 
-  std::shared_ptr<const Body> body_;
+  Shared<const Body> body_;
 };
 
 // A text tensor whose element i is `text_at(i)`, which is called twice for each.

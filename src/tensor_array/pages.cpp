@@ -14,15 +14,10 @@ constexpr uint32_t kTextPageElements = 4096;
 
 }  // namespace
 
-std::shared_ptr<Page> PageAllocator::open_page(const Shape& shape) const noexcept {
-  std::shared_ptr<Page> page = open_.lock();
-  return page && page->shape == shape ? page : nullptr;
-}
-
 Row PageAllocator::allocate(DType dtype, const Shape& shape, uint32_t wanted) {
-  std::shared_ptr<Page> page = open_page(shape);
-  if (page && rows_left_ > 0) return next_row(std::move(page));
-  if (!page) rows_of_shape_ = 0;
+  const bool is_same_shape = open_ && open_->shape == shape;
+  if (is_same_shape && rows_left_ > 0) return next_row();
+  if (!is_same_shape) rows_of_shape_ = 0;
 
   const uint32_t size = element_count(shape, element_bytes(dtype));
   const uint32_t most =
@@ -34,7 +29,7 @@ Row PageAllocator::allocate(DType dtype, const Shape& shape, uint32_t wanted) {
 
 Row PageAllocator::allocate_text(const Tensor& text, uint32_t first, const Shape& shape,
                                  uint32_t wanted) {
-  if (rows_left_ > 0) return next_row(open_page(shape));
+  if (rows_left_ > 0) return next_row();
   const uint32_t size = element_count(shape);
   const uint32_t rows = std::clamp(kTextPageElements / std::max(size, 1U), 1U, wanted);
   Pieces pieces{text.dtype(), {rows * size}};
@@ -43,17 +38,16 @@ Row PageAllocator::allocate_text(const Tensor& text, uint32_t first, const Shape
 }
 
 Row PageAllocator::start_page(Page page, uint32_t row_count) {
-  auto shared = std::make_shared<Page>(std::move(page));
-  open_ = shared;
+  open_ = SharedPage::make([&] { return std::move(page); });
   next_element_ = 0;
   rows_left_ = row_count;
-  return next_row(std::move(shared));
+  return next_row();
 }
 
-Row PageAllocator::next_row(std::shared_ptr<Page> page) noexcept {
+Row PageAllocator::next_row() noexcept {
   --rows_left_;
-  const uint32_t first = std::exchange(next_element_, next_element_ + page->value_size);
-  return {std::move(page), first};
+  const uint32_t first = std::exchange(next_element_, next_element_ + open_->value_size);
+  return {open_, first};
 }
 
 }  // namespace tensornest

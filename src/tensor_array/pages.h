@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 
+#include "base/shared.h"
 #include "tensor/tensor.h"
 
 namespace tensornest {
@@ -15,9 +15,11 @@ struct Page {
   Tensor elements;
 };
 
+using SharedPage = Shared<Page, Sharing::kInOneThread>;
+
 // Where one value lies. A page is freed with the last row that points into it.
 struct Row {
-  std::shared_ptr<Page> page;
+  SharedPage page;
   uint32_t first = 0;  // element
 
   // The dtype is not text.
@@ -37,14 +39,16 @@ class PageAllocator {
   // in order, or else calls close().
   Row allocate_text(const Tensor& text, uint32_t first, const Shape& shape, uint32_t wanted);
   void close() noexcept { rows_left_ = 0; }
+  // Follows the dropping of rows, so that the open page goes with its last one too.
+  void free_if_unused() noexcept {
+    if (open_.is_only_owner()) *this = {};
+  }
 
  private:
-  // Null unless the open page has room for this shape.
-  std::shared_ptr<Page> open_page(const Shape& shape) const noexcept;
   Row start_page(Page page, uint32_t row_count);
-  Row next_row(std::shared_ptr<Page> page) noexcept;
+  Row next_row() noexcept;
 
-  std::weak_ptr<Page> open_;
+  SharedPage open_;
   uint32_t next_element_ = 0;
   uint32_t rows_left_ = 0;
   uint32_t rows_of_shape_ = 0;  // in a row, up to the end of the open page

@@ -44,8 +44,8 @@ const Row& TensorArray::row_at(int64_t index, Row& zeros) const {
   }
   if (!zeros.page) {
     const uint32_t count = element_count(*known_shape_);
-    zeros.page =
-        std::make_shared<Page>(Page{*known_shape_, count, Tensor::zeros(dtype(), {count})});
+    zeros.page = SharedPage::make(
+        [&] { return Page{*known_shape_, count, Tensor::zeros(dtype(), {count})}; });
   }
   return zeros;
 }
@@ -69,6 +69,7 @@ void TensorArray::mark_read(uint32_t index) noexcept {
   Slot& slot = slots_[index];
   if (options_.clear_after_read) slot = {.state = State::kCleared};
   if (slot.state == State::kUnwritten) slot.state = State::kReadAsZeros;
+  pages_.free_if_unused();
 }
 
 Tensor TensorArray::read(int64_t index) {
@@ -94,7 +95,7 @@ Pieces TensorArray::stack_rows(uint32_t count, IndexAt index_at) const {
   pieces.shape.insert(pieces.shape.end(), shape.begin(), shape.end());
   for (uint32_t k = 0; k < count; ++k) {
     const Row& row = row_at(index_at(k), zeros);
-    if (row.page->shape != shape)
+    if (!known_shape_ && row.page->shape != shape)
       fail_unlike(index_at(k), row.page->shape, index_at(0), shape, "stack");
     append(pieces, row);
   }

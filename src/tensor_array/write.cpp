@@ -20,10 +20,11 @@ std::string name_value(std::optional<int64_t> index) {
 }
 
 void fail_on_duplicate(std::span<const int64_t> indices) {
-  std::vector<int64_t> sorted(indices.begin(), indices.end());
+  std::vector<uint64_t> sorted(indices.begin(), indices.end());
   std::ranges::sort(sorted);
   if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-    fail(Code::kInvalidArgument, "index {} is given twice, but a slot is written once", *twice);
+    fail(Code::kInvalidArgument, "index {} is given twice, but a slot is written once",
+         static_cast<int64_t>(*twice));
   }
 }
 
@@ -52,24 +53,31 @@ void TensorArray::store(uint32_t count, Index index_at, ShapeAt shape_at, bool i
   std::vector<Row> several(count > 1 ? count : 0);
   Row* const rows = count > 1 ? several.data() : &only;
   size_t new_size = size();
-  for (uint32_t k = 0, first = 0; k < count; first += rows[k++].page->value_size) {
-    const auto index = static_cast<size_t>(index_at(k));
-    const Shape& shape = shape_at(k);
-    const uint32_t wanted = is_one_shape ? count - k : 1;
-    new_size = std::max(new_size, index + 1);
-    if (is_text(dtype())) {
-      rows[k] = pages_.allocate_text(*values.tensor, first, shape, wanted);
-      continue;
+  try {
+    for (uint32_t k = 0, first = 0; k < count; first += rows[k++].page->value_size) {
+      const auto index = static_cast<size_t>(index_at(k));
+      const Shape& shape = shape_at(k);
+      const uint32_t wanted = is_one_shape ? count - k : 1;
+      new_size = std::max(new_size, index + 1);
+      if (is_text(dtype())) {
+        rows[k] = pages_.allocate_text(*values.tensor, first, shape, wanted);
+        continue;
+      }
+      // Overwriting in place keeps a few old values from holding on to many pages.
+      const Row* const old = index < size() ? &slots_[index].row : nullptr;
+      const bool fits_old = old != nullptr && old->page && old->page->shape == shape;
+      rows[k] = fits_old ? *old : pages_.allocate(dtype(), shape, wanted);
+      extend(room, rows[k].bytes());
     }
-    // Overwriting in place keeps a few old values from holding on to many pages.
-    const Row* const old = index < size() ? &slots_[index].row : nullptr;
-    const bool fits_old = old != nullptr && old->page && old->page->shape == shape;
-    rows[k] = fits_old ? *old : pages_.allocate(dtype(), shape, wanted);
-    extend(room, rows[k].bytes());
+    slots_.resize(new_size);
+  } catch (...) {
+    std::fill_n(rows, count, Row());
+    pages_.free_if_unused();
+    throw;
   }
-  slots_.resize(new_size);
 
   for (uint32_t k = 0; k < count; ++k) slots_[index_at(k)] = {std::move(rows[k]), State::kWritten};
+  pages_.free_if_unused();
   const char* source = values.tensor != nullptr ? values.tensor->bytes().data() : nullptr;
   for (const auto [target, size] : own_room) {
     copy_bytes(target, source, size);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/bytes.h"
+#include "base/shared.h"
 #include "base/simd.h"
 #include "base/text.h"
 #include "support.h"
@@ -26,6 +27,27 @@ TEST_CASE("a buffer that cannot grow keeps its contents") {
   CHECK_THROWS_AS(buffer.reserve_more(size_t{1} << 30), Error);
   REQUIRE(buffer.size() == 1000);
   CHECK(buffer.back() == 999 * 999);
+}
+
+TEST_CASE("a shared value ends with its last pointer, on whichever thread") {
+  const auto witness = std::make_shared<int>();
+  auto first = Shared<std::shared_ptr<int>>::make([&] { return std::shared_ptr(witness); });
+  std::vector copies(1000, first);
+  CHECK_FALSE(first.is_only_owner());
+  const Threads threads(2);
+  parallel_for(copies.size(), [&](size_t i, size_t) { copies[i] = {}; });
+  CHECK(first.is_only_owner());
+  CHECK(witness.use_count() == 2);
+  first = {};
+  CHECK(witness.use_count() == 1);
+}
+
+TEST_CASE("names are ordered as std::less orders them") {
+  using namespace std::string_view_literals;
+  const std::array names = {""sv, "\0"sv, "a"sv, "a\0"sv, "ab"sv, "b"sv, "\x7f"sv, "é"sv};
+  for (const std::string_view a : names) {
+    for (const std::string_view b : names) CHECK(NameOrder()(a, b) == (a < b));
+  }
 }
 
 TEST_CASE("interpolate leaves braces in its arguments alone") {

@@ -97,7 +97,7 @@ TEST_CASE("rows that went through a server give what a local table gives") {
   options.batch_axes[0] = axis;
   const Tensor keys = counting({4, 10});
   Shape shape = {2, 3};
-  shape.insert(shape.begin() + axis, {4, 10});
+  for (const uint32_t size : {10, 4}) shape.insert(shape.begin() + axis, size);
   const std::vector values = {
       sample(dtype, shape, 0), counting({4, 10, 0}),
       make_text_tensor(DType::kBytes, {4, 10}, [](size_t i) { return std::string(i, 'x'); })};

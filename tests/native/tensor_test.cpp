@@ -75,6 +75,31 @@ TEST_CASE("a conversion names the first value that does not fit") {
         interpolate("INVALID_ARGUMENT: 128 at [{}] does not fit int8", index));
 }
 
+TEST_CASE("a shape changes as a vector does, at low ranks and high") {
+  Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    Shape shape;
+    std::vector<uint32_t> plain;
+    for (uint32_t step = 0; step < 30; ++step) {
+      const Shape before = shape;
+      if (!plain.empty() && random.below(2) == 0) {
+        shape.pop_back();
+        plain.pop_back();
+      } else {
+        const Shape added(1 + random.below(3), step);
+        const ptrdiff_t at = random.below(plain.size() + 1);
+        shape.insert(shape.begin() + at, added.begin(), added.end());
+        plain.insert(plain.begin() + at, added.begin(), added.end());
+      }
+      if (random.below(4) == 0) shape = Shape(shape);
+      REQUIRE(std::ranges::equal(shape, plain));
+      REQUIRE(shape == Shape(plain.data(), plain.data() + plain.size()));
+      REQUIRE(shape != before);
+    }
+  }
+  CHECK(Shape{1, 2, 3, 4, 5} != Shape{1, 2, 3, 4, 6});
+}
+
 TEST_CASE("shapes past the limits are refused before anything is allocated") {
   CHECK(error_of([] { Tensor(DType::kFloat64, {1U << 15, 1U << 14}); }) ==
         "RESOURCE_EXHAUSTED: shape [32768, 16384] is past the 4 GiB limit of the heap");

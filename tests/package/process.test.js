@@ -26,9 +26,11 @@ describe.each([1, 2])("on %i threads", (threads) => {
     expect(Number(used)).toBeLessThan(100);
   });
 
-  test("the garbage collector frees a forgotten handle", () => {
+  test("the garbage collector frees forgotten handles", () => {
     const body = `${start}
-      (() => void Prensor.fromJSON("{}"))();
+      (() => {
+        for (let i = 0; i < 200; i++) Prensor.fromJSON("{}");
+      })();
       while (memoryStats().liveHandles > 0) await new Promise((resolve) => (gc(), setTimeout(resolve)));
       console.log("freed");`;
     expect(run(body, ["--expose-gc"])).toBe("freed");

@@ -188,7 +188,8 @@ function readSmall(input: unknown, options: JSONOptions): Parsed | undefined {
   if (!recent) return undefined;
   const bytes = typeof given === "string" ? encodeJsonText(given) : given;
   checkStart(bytes);
-  const request = new Request().bytes(bytes).append(recent.request);
+  const request = new Request().bytes(bytes);
+  if (!core().keepsJsonOptions(recent.slot)) request.append(recent.request);
   return callCore(request, (module) => module.readSmallJson(recent.slot), readParsed);
 }
 

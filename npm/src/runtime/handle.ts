@@ -18,6 +18,12 @@ function release(native: Native): void {
 
 const undisposed = new FinalizationRegistry(release);
 
+// Registering takes a microsecond, and most handles of a small call are disposed of at once. No
+// finaliser runs before the current task ends, so those that still live are registered then.
+const MOST_UNREGISTERED = 64;
+const unregistered: Handle[] = [];
+const resolved = Promise.resolve();
+
 // Where `using` is not built in, compilers fall back to this symbol.
 (Symbol as { dispose?: symbol }).dispose ??= Symbol.for("Symbol.dispose");
 
@@ -28,12 +34,24 @@ const undisposed = new FinalizationRegistry(release);
 export abstract class Handle {
   #native: Native | undefined;
   readonly #serial = madeHandles++;
+  #isRegistered = false;
+
+  static #registerLive(): void {
+    for (const handle of unregistered) {
+      if (!handle.#native) continue;
+      undisposed.register(handle, handle.#native, handle);
+      handle.#isRegistered = true;
+    }
+    unregistered.length = 0;
+  }
 
   /** @internal */
   protected constructor(native: Native) {
     this.#native = native;
     liveHandles++;
-    undisposed.register(this, native, this);
+    if (unregistered.length === 0) void resolved.then(() => Handle.#registerLive());
+    if (unregistered.length === MOST_UNREGISTERED) Handle.#registerLive();
+    unregistered.push(this);
   }
 
   get disposed(): boolean {
@@ -43,7 +61,7 @@ export abstract class Handle {
   /** Frees the memory at once. Any later use throws, but disposing again does nothing. */
   dispose(): void {
     if (!this.#native) return;
-    undisposed.unregister(this);
+    if (this.#isRegistered) undisposed.unregister(this);
     release(this.#native);
     this.#native = undefined;
   }

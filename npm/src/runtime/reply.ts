@@ -62,8 +62,8 @@ export class Reply {
   }
 
   #words(count: number): number[] {
-    const words: number[] = [];
-    for (let left = count; left > 0; left--) words.push(this.word());
+    const words = new Array<number>(count); // a first `push` would make room for 17
+    for (let i = 0; i < count; i++) words[i] = this.word();
     return words;
   }
 

@@ -120,10 +120,15 @@ export class Request {
   }
 
   optional<T>(value: T | null | undefined, write: (value: T) => void): this {
+    if (this.startOptional(value)) write(value);
+    return this;
+  }
+
+  /** The same without a closure. If it returns true, the caller writes the value. */
+  startOptional<T>(value: T | null | undefined): value is T {
     const isGiven = value !== undefined && value !== null;
     this.flag(isGiven);
-    if (isGiven) write(value);
-    return this;
+    return isGiven;
   }
 
   list<T>(items: readonly T[], write: (item: T, index: number) => void): this {

@@ -57,19 +57,16 @@ export function writePadding(
   options: PaddingOptions,
   maskDtype?: DType,
 ): Request {
-  const writeSize = (name: string, least: number) => (size: unknown) =>
-    request.word(checkSize(size, name, least));
-  return request
-    .optional(options.dtype, (dtype) => request.word(dtypeIndex(dtype)))
-    .optional(options.fill, (fill) => request.tensor(fillTensor(fill)))
-    .optional(options.shape, (shape) => writePartialShape(request, shape, "shape"))
-    .optional(options.maxLength, writeSize("maxLength", 0))
-    .optional(options.padToMultipleOf, writeSize("padToMultipleOf", 1))
-    .word(checkChoice(options.padSide ?? "right", SIDES, "padSide"))
-    .optional(options.truncateSide, (side) =>
-      request.word(checkChoice(side, SIDES, "truncateSide")),
-    )
-    .optional(maskDtype, (dtype) => request.word(dtypeIndex(dtype, "maskDtype")));
+  const { dtype, fill, shape, maxLength, padToMultipleOf: multiple, truncateSide: side } = options;
+  if (request.startOptional(dtype)) request.word(dtypeIndex(dtype));
+  if (request.startOptional(fill)) request.tensor(fillTensor(fill));
+  if (request.startOptional(shape)) writePartialShape(request, shape, "shape");
+  if (request.startOptional(maxLength)) request.word(checkSize(maxLength, "maxLength", 0));
+  if (request.startOptional(multiple)) request.word(checkSize(multiple, "padToMultipleOf", 1));
+  request.word(checkChoice(options.padSide ?? "right", SIDES, "padSide"));
+  if (request.startOptional(side)) request.word(checkChoice(side, SIDES, "truncateSide"));
+  if (request.startOptional(maskDtype)) request.word(dtypeIndex(maskDtype, "maskDtype"));
+  return request;
 }
 
 /** It is sent exactly, and the core checks it against the column's dtype. */
@@ -96,7 +93,7 @@ export function denseReader<D extends DType>(
     // Both are checked before either is written.
     checkRoom(valuesOut, values, "out.values");
     checkRoom(maskOut, mask, "out.mask");
-    checkApart([valuesOut, maskOut], [values, mask]);
+    if (maskOut) checkApart([valuesOut, maskOut], [values, mask]);
     return { values: values.copy(valuesOut), mask: mask.copy(maskOut) } as Dense<D>;
   };
 }

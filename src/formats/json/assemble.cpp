@@ -94,20 +94,24 @@ class Assembler {
   // Declared fields come first, so that inputs read with one schema agree in order too.
   Fields fields_of(MergedSlot& slot, const Rule* rule, const Schema& declared) {
     std::vector<Fields::Entry> fields;
-    const auto add = [&](const std::string& name, MergedSlot& field) {
-      path_.push_back(name);
-      fields.push_back({name, std::make_shared<Column>(
-                                  column_of(field, slot.object_count(), rule_for(rule, name)))});
-      path_.pop_back();
+    fields.reserve(std::max(declared.size(), slot.fields_with_values.size()));
+    const uint32_t object_count = slot.object_count();
+    const auto add = [&](const std::string& name, MergedSlot& field, const Rule* field_rule) {
+      names_.push_back(&name);
+      fields.push_back(
+          {name, std::make_shared<Column>(column_of(field, object_count, field_rule))});
+      names_.truncate(names_.size() - 1);
+      field.is_assembled = true;
     };
     for (const FieldSchema& field : declared) check_not_a_path(slot, *rule, field.name);
-    for (const FieldSchema& field : declared) {
-      if (rule->find(field.name) != nullptr) add(field.name, slot.fields[field.name]);
+    if (rule != nullptr) {
+      for (const Rule* field : rule->declared_fields) {
+        add(field->declared->name, slot.fields[field->declared->name], field);
+      }
     }
     for (auto* field : slot.fields_with_values) {
-      const Rule* const field_rule = rule_for(rule, field->first);
-      if (field_rule == nullptr || field_rule->declared == nullptr)
-        add(field->first, field->second);
+      if (!field->second.is_assembled)
+        add(field->first, field->second, rule_for(rule, field->first));
     }
     return Fields(std::move(fields));
   }
@@ -123,7 +127,7 @@ class Assembler {
     }
     const bool is_typed = declared != nullptr && declared->dtype;
     const std::optional<Conflict> conflict = is_typed ? std::nullopt : find_conflict(*innermost);
-    const std::string reason = conflict ? warn(*conflict, list_depth) : "";
+    const std::string reason = conflict ? warn(*conflict, list_depth) : std::string();
     if (conflict && declared == nullptr) list_depth = 0;  // the whole value becomes text
 
     std::vector<Partition> lists;
@@ -138,10 +142,10 @@ class Assembler {
     Column column =
         conflict ? render_as_text(*slot, position_count) : contents_of(*slot, position_count, rule);
     column.lists = std::move(lists);
-    column.json_reason = declared != nullptr && declared->is_json
-                             ? path_to_text(path_) + " is declared as JSON text"
-                             : reason;
-    if (declared != nullptr) column.time_unit = declared->time_unit;
+    if (conflict) column.json_reason = reason;
+    if (declared == nullptr) return column;
+    if (declared->is_json) column.json_reason = path_text() + " is declared as JSON text";
+    if (!declared->time_unit.empty()) column.time_unit = declared->time_unit;
     return column;
   }
 
@@ -163,13 +167,19 @@ class Assembler {
     return warnings_.emplace_back(
         interpolate("{} has {}{}, first at {}, so it is kept as JSON text; declare it in schema to "
                     "choose a type",
-                    path_to_text(path_), conflict.what, list_depth > 0 ? " inside its lists" : "",
+                    path_text(), conflict.what, list_depth > 0 ? " inside its lists" : "",
                     describe_line(conflict.line, options_)));
+  }
+
+  std::string path_text() const {
+    Path path;
+    for (const std::string* name : names_) path.push_back(*name);
+    return path_to_text(path);
   }
 
   const Options& options_;
   std::vector<std::string>& warnings_;
-  Path path_;
+  Buffer<const std::string*> names_;  // from the records to the field in hand
 };
 
 // Whether the records showed `path` to be wrong. Below a field that never held anything, or for a

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/text.h"
 #include "formats/json/fragment.h"
 
 // The fragments of all input so far, gathered by slot. Pieces are moved in, and are copied once,
@@ -45,13 +46,14 @@ class MergedLane {
 };
 
 struct MergedSlot {
-  using FieldMap = std::map<std::string, MergedSlot, std::less<>>;
+  using FieldMap = std::map<std::string, MergedSlot, NameOrder>;
 
   bool has(Trait trait) const noexcept { return (seen & bit(trait)) != 0; }
   uint32_t object_count() const noexcept;
   MergedLane& lane(Trait trait) { return lanes[trait]; }
 
   Traits seen = 0;
+  bool is_assembled = false;
   std::array<uint64_t, kTraitCount> first_line{};
   std::map<Trait, MergedLane> lanes;
   uint32_t element_count = 0;

@@ -25,6 +25,7 @@ void declare(Rule& parent, const Schema& schema) {
     if (!parent.keeps_all_fields && parent.find(field.name) == nullptr) continue;
     Rule& rule = parent.fields[field.name];
     rule.declared = &field;
+    parent.declared_fields.push_back(&rule);
     rule.keeps_all_fields |= parent.keeps_all_fields;
     declare(rule, field.fields);
   }

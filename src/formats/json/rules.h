@@ -4,7 +4,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/text.h"
 #include "formats/json/options.h"
 
 namespace tensornest::json {
@@ -14,7 +16,8 @@ namespace tensornest::json {
 struct Rule {
   const FieldSchema* declared = nullptr;
   bool keeps_all_fields = false;
-  std::map<std::string, Rule, std::less<>> fields;
+  std::map<std::string, Rule, NameOrder> fields;
+  std::vector<const Rule*> declared_fields;  // of `fields`, in the schema's order
 
   // Borrows the schema in `options`.
   static Rule for_records(const Options& options);

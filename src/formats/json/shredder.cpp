@@ -342,6 +342,7 @@ void Shredder::roll_back(Mark mark) noexcept {
 
 Fragment Shredder::take_fragment(FunctionRef<uint64_t(const char*)> line_of) {
   Fragment fragment;
+  fragment.slots.reserve(sightings_.size());
   fragment.sightings.reserve(sightings_.size());
   for (const Sighting& sighting : sightings_) sighting.slot->fragment_index = UINT32_MAX;
   for (const auto& [slot, trait, at] : sightings_) {

@@ -12,6 +12,7 @@
 
 #include "base/buffer.h"
 #include "base/simd.h"
+#include "base/text.h"
 #include "formats/json/fragment.h"
 #include "formats/json/rules.h"
 
@@ -105,7 +106,7 @@ class FieldIndex {
  private:
   void remember(Slot& field) noexcept;
 
-  std::map<std::string_view, std::unique_ptr<Slot>> by_name_;
+  std::map<std::string_view, std::unique_ptr<Slot>, NameOrder> by_name_;
   std::vector<Slot*> table_;
 };
 

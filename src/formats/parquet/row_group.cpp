@@ -165,20 +165,21 @@ class RowAssembler {
 Prensor read_row_group(uint32_t row_count, const Schema& schema, std::vector<Chunk> chunks,
                        Expansion expansion) {
   // The costliest go first, so that no thread is left with one at the end.
-  std::vector<std::pair<uint64_t, size_t>> order;
+  std::vector<uint64_t> order;  // a cost in the high half, a chunk in the low
   uint64_t total = 0;
   for (const Chunk& chunk : chunks) {
     uint64_t cost = 0;
     for (const Page& page : chunk.pages) {
       cost += page.bytes.size() + (uint64_t{page.entry_count} * 8 * (1 + chunk.links.size()));
     }
-    order.emplace_back(cost, order.size());
+    order.push_back((std::min<uint64_t>(cost, UINT32_MAX) << 32) | order.size());
     total += cost;
   }
-  std::ranges::sort(order, std::greater());
+  std::ranges::sort(order);
   std::vector<DecodedChunk> decoded(chunks.size());
   const auto decode = [&](size_t i, size_t /*thread*/) {
-    decoded[order[i].second] = decode_chunk(chunks[order[i].second], expansion);
+    const auto chunk = static_cast<uint32_t>(order[order.size() - 1 - i]);
+    decoded[chunk] = decode_chunk(chunks[chunk], expansion);
   };
   if (worthwhile_tasks(total) > 1) {
     parallel_for(chunks.size(), decode);
