@@ -53,9 +53,15 @@ class Values {
     bytes_.truncate(is_text(dtype_) ? offsets_.back() : size * element_bytes(dtype_));
   }
 
-  Tensor copy() const {
-    return Tensor::adopt(dtype_, Buffer<char>::copy_of(bytes_),
-                         Buffer<uint32_t>::copy_of(offsets_));
+  // Leaves no values. A copy keeps the room for the next ones, but one of the longest record would
+  // not fit the heap.
+  Tensor take() {
+    constexpr size_t kMostCopiedBytes = size_t{16} << 20;
+    if (bytes_.size() > kMostCopiedBytes) return std::exchange(*this, Values(dtype_)).finish();
+    Tensor copy =
+        Tensor::adopt(dtype_, Buffer<char>::copy_of(bytes_), Buffer<uint32_t>::copy_of(offsets_));
+    truncate(0);
+    return copy;
   }
   Tensor finish() && { return Tensor::adopt(dtype_, std::move(bytes_), std::move(offsets_)); }
 

@@ -17,10 +17,16 @@ test("a JSON record of many windows keeps its texts, and so do those around it",
   expect(read(jsonLines(records)).toRecords()).toEqual(records);
 });
 
+test("so does a message of many windows", async () => {
+  const texts = ["a", "x".repeat(2e7), "b", "y".repeat(2e7), "c"];
+  const messages = texts.map((text) => joined([0x0a], varint(text.length), Buffer.from(text)));
+  const records = keep(await readProto(messages, protoOptionsOf({ s: "string" })));
+  expect(records.toRecords()).toEqual(texts.map((s) => ({ s })));
+});
+
 describe.runIf(IS_FULL_RUN)("1 GiB", { timeout: 0 }, () => {
   beforeAll(freeLowHeap);
 
-  // First, since it takes nearly all of a heap that has no gaps.
   test("is the longest TFRecord and message", async () => {
     const message = Buffer.alloc(GIB + 1);
     joined([0x0a], varint(GIB - 6)).copy(message);

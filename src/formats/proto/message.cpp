@@ -136,12 +136,13 @@ class Lane {
     for (Lane& field : fields_) field.forget_from(count);
   }
 
-  Fields copy_fields(uint32_t object_count) const {
+  // `forget_from(0)` must follow.
+  Fields take_fields(uint32_t object_count) {
     std::vector<Fields::Entry> entries;
     entries.reserve(fields_.size());
-    for (const Lane& field : fields_) {
+    for (Lane& field : fields_) {
       if (field.plan_.role == Role::kRival) continue;
-      entries.push_back({field.plan_.name, std::make_shared<Column>(field.copy(object_count))});
+      entries.push_back({field.plan_.name, std::make_shared<Column>(field.take(object_count))});
     }
     return Fields(std::move(entries));
   }
@@ -334,13 +335,13 @@ class Lane {
     }
   }
 
-  Column copy(uint32_t parent_count) const {
+  Column take(uint32_t parent_count) {
     const uint32_t count = owners_.element_count();
     Column column{.kind = is_object() ? Column::Kind::kObject : Column::Kind::kLeaf};
     if (is_repeated_) column.lists = {owners_.lists(parent_count)};
     column.present = is_repeated_ ? Partition::identity(count) : owners_.singles(parent_count);
-    column.fields = copy_fields(count);
-    if (!is_object()) column.values = values_.copy();
+    column.fields = take_fields(count);
+    if (!is_object()) column.values = values_.take();
     if (plan_.fills_default && count < parent_count) {
       Buffer<uint32_t> rows(parent_count, kNoRow);
       for (uint32_t row = 0; const uint32_t parent : column.present.parents()) rows[parent] = row++;
@@ -375,7 +376,7 @@ class MessageDecoder : public BlockDecoder {
 
   void add(std::string_view record, uint32_t index) override { root_.read_fields(record, index); }
   Fields take(uint32_t record_count) override {
-    Fields fields = root_.copy_fields(record_count);
+    Fields fields = root_.take_fields(record_count);
     root_.forget_from(0);
     return fields;
   }
