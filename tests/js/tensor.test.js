@@ -57,6 +57,11 @@ describe("Tensor", () => {
     expect(errorOf(call)).toContain(message);
   });
 
+  test("a size of -0 is 0", () => {
+    expect(zeros([-0, 2]).shape).toEqual([0, 2]);
+    expect(zeros([0]).reshape([3, -0]).shape).toEqual([3, 0]);
+  });
+
   test("range counts up, down and in 64 bits", () => {
     expect(range(3)).toEqual(tensor([0, 1, 2]));
     expect(range(1, 0, -0.5)).toEqual(tensor([1, 0.5]));

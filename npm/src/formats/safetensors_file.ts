@@ -171,7 +171,8 @@ export function copyOut({ type, shape, bytes }: Stored): Tensor<NumericDType> {
   if (sizeOf(shape) * widthOf(dtype) !== bytes.length) {
     corrupt(`its shape ${shapeToText(shape)} does not fit its ${bytes.length} bytes`);
   }
-  const data = allocate(dtype, sizeOf(checkShape(shape)));
+  const checked = checkShape(shape);
+  const data = allocate(dtype, sizeOf(checked));
   bytesOf(data).set(bytes);
-  return new Tensor(dtype, shape, data);
+  return new Tensor(dtype, checked, data);
 }

@@ -25,6 +25,7 @@ export function checkShape(value: unknown, name = "shape"): number[] {
   for (let axis = 0; axis < shape.length; axis++) {
     const size = shape[axis];
     if (typeof size !== "number" || size !== size >>> 0) checkSize(size, `${name}[${axis}]`);
+    if (size === 0) shape[axis] = 0; // and not -0
   }
   if (sizeOf(shape) > MAX_SIZE) {
     fail(
