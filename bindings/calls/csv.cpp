@@ -10,8 +10,6 @@ void start_csv_input(csv::Reader& reader, const std::string& name, bool is_named
   reader.start_input(name, is_named_tsv);
 }
 
-void start_csv_rows(csv::Reader& reader, const csv::RowForm& form) { reader.start_rows(form); }
-
 Extent reserve_csv(csv::Reader& reader, uint32_t available, uint32_t phase) {
   const std::span<char> room = reader.reserve(available, phase);
   return {room.data(), room.size()};

@@ -47,7 +47,6 @@ export default {
   calls: {
     openCsvReader: { takes: { options: "moved CsvOptions" }, gives: "CsvReader" },
     startCsvInput: { takes: { reader: "CsvReader", name: "text", isNamedTsv: "flag" } },
-    startCsvRows: { takes: { reader: "CsvReader", form: "CsvRowForm" } },
     reserveCsv: { takes: { reader: "CsvReader", available: "u32", phase: "u32" }, gives: "Extent" },
     commitCsv: { takes: { reader: "CsvReader", count: "u32" } },
     endCsvInput: { takes: { reader: "CsvReader" } },

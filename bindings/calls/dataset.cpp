@@ -19,14 +19,25 @@ dataset::Selection selected(const Selection& selection) {
 }
 
 Reading reading_of(std::vector<Stage> stages, Reading::Mode mode, const Selection& selection) {
-  auto [dataset, maps, fetches] = build_dataset(std::move(stages));
-  return {std::move(dataset), std::move(maps), mode, selected(selection), std::move(fetches)};
+  auto [dataset, awaits] = build_stages(std::move(stages));
+  return {std::move(dataset), mode, selected(selection), awaits};
+}
+
+std::vector<uint32_t> numbers_of(const auto& reached) {
+  std::vector<uint32_t> numbers;
+  numbers.reserve(reached.size());
+  for (const auto& [number, awaited] : reached) numbers.push_back(number);
+  return numbers;
 }
 
 }  // namespace
 
 dataset::Length measure_dataset(std::vector<Stage> stages) {
-  return build_dataset(std::move(stages)).dataset.length();
+  return build_stages(std::move(stages)).dataset.length();
+}
+
+Owned<BuiltDataset> build_dataset(std::vector<Stage> stages) {
+  return make<BuiltDataset>(build_stages(std::move(stages)));
 }
 
 dataset::Trace read_dataset(std::vector<Stage> stages, Reading::Mode mode,
@@ -34,30 +45,35 @@ dataset::Trace read_dataset(std::vector<Stage> stages, Reading::Mode mode,
   return reading_of(std::move(stages), mode, selection).finish();
 }
 
-Owned<Reading> start_reading(std::vector<Stage> stages, Reading::Mode mode,
+StartedReading start_reading(std::vector<Stage> stages, Reading::Mode mode,
                              const Selection& selection) {
-  return make<Reading>(reading_of(std::move(stages), mode, selection));
+  Owned<Reading> reading = make<Reading>(reading_of(std::move(stages), mode, selection));
+  return {numbers_of(reading->value.maps()), numbers_of(reading->value.fetches()), std::move(reading)};
 }
 
 WantedItems wanted_items(Reading& reading, uint32_t map) {
   constexpr uint32_t kItemWords = sizeof(dataset::Item) / sizeof(uint64_t);
-  const dataset::Computed& results = *reading.maps()[map];
+  const dataset::Computed& results = *reading.maps().at(map);
   Tensor rows(DType::kUint64, {checked_size(results.wanted().size()), kItemWords});
   std::ranges::copy(results.wanted(), rows.mutable_values<dataset::Item>().begin());
   return {{rows}, results.seeds(), results.is_stacked()};
 }
 
 void supply_element(Reading& reading, uint32_t map, dataset::Values element) {
-  reading.maps()[map]->supply(std::move(element));
+  reading.maps().at(map)->supply(std::move(element));
 }
 
 Tensor wanted_records(Reading& reading, uint32_t source) {
-  return Tensor::vector(DType::kUint32, reading.fetches()[source]->wanted());
+  return Tensor::vector(DType::kUint32, reading.fetches().at(source)->wanted());
 }
 
 void supply_records(Reading& reading, uint32_t source, Prensor& records,
                     std::span<const uint32_t> numbers) {
-  reading.fetches()[source]->supply(records, numbers);
+  reading.fetches().at(source)->supply(records, numbers);
+}
+
+Tensor distinct_records(std::span<const uint32_t> records) {
+  return Tensor::vector<uint32_t>(DType::kUint32, dataset::distinct_rising(Buffer<uint32_t>::copy_of(records)));
 }
 
 dataset::Trace finish_reading(Reading& reading) { return reading.finish(); }

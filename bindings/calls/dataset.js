@@ -31,6 +31,8 @@ export default {
     RunOfIndices: { fields: { epoch: "count", first: "count", count: "u32" } },
     // A row for each item: its two epochs, and then its index.
     ItemRows: { fields: { rows: "tensor<uint64>" } },
+    // With the numbers of the maps and of the sources of files that it reaches, which rise.
+    StartedReading: { fields: { maps: "u32[]", fetches: "u32[]", native: "Reading" } },
     WantedItems: { fields: { items: "ItemRows", seeds: "tensor<uint32>", isStacked: "flag" } },
     ByLength: { cpp: "dataset::ByLength", fields: { order: "tensor<uint32>", runStarts: "u32[]" } },
     PackedRows: {
@@ -40,6 +42,8 @@ export default {
   },
   calls: {
     measureDataset: { takes: { stages: "moved Stage[]" }, gives: "Length" },
+    // A `built` stage then stands for all of them.
+    buildDataset: { takes: { stages: "moved Stage[]" }, gives: "BuiltDataset" },
     // For a dataset with no maps and no files.
     readDataset: {
       takes: { stages: "moved Stage[]", mode: "ReadingMode", selection: "Selection" },
@@ -47,7 +51,7 @@ export default {
     },
     startReading: {
       takes: { stages: "moved Stage[]", mode: "ReadingMode", selection: "Selection" },
-      gives: "Reading",
+      gives: "StartedReading",
     },
     wantedItems: { takes: { reading: "Reading", map: "u32" }, gives: "WantedItems" },
     supplyElement: { takes: { reading: "Reading", map: "u32", element: "moved LeafValue[]" } },
@@ -55,6 +59,7 @@ export default {
     supplyRecords: {
       takes: { reading: "Reading", source: "u32", records: "Prensor", numbers: "words" },
     },
+    distinctRecords: { takes: { records: "words" }, gives: "tensor<uint32>" },
     finishReading: { takes: { reading: "Reading" }, gives: "TraceEntry[]" },
     createHeldDataset: { gives: "HeldDataset" },
     holdWhole: { takes: { held: "HeldDataset", reading: "Reading" } },

@@ -2,9 +2,14 @@
 
 #include <optional>
 
-#include "dataset/dataset.h"
+#include "dataset/reading.h"
 
 namespace tensornest::bindings {
+
+struct BuiltDataset {
+  dataset::Dataset dataset;
+  dataset::Awaits awaits;
+};
 
 // What a DatasetHandle owns.
 struct HeldDataset {

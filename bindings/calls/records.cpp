@@ -1,4 +1,5 @@
 #include "calls.generated.h"
+#include "calls/examples.h"
 #include "formats/tfrecord/frame.h"
 #include "formats/tfrecord/read.h"
 #include "formats/tfrecord/write.h"
@@ -9,13 +10,8 @@ Owned<proto::RecordReader> open_message_reader(proto::Framing framing, proto::Wa
   return make<proto::RecordReader>(proto::reading_messages(framing, std::move(root)));
 }
 
-Owned<proto::RecordReader> open_example_reader(const std::optional<std::vector<std::string>>& names,
-                                               bool reads_feature_lists, bool fields_only) {
-  tfrecord::ExampleOptions examples{.reads_feature_lists = reads_feature_lists};
-  if (names) examples.names.emplace(names->begin(), names->end());
-  proto::ReaderOptions options = tfrecord::reading_examples(std::move(examples));
-  options.fields_only = fields_only;
-  return make<proto::RecordReader>(std::move(options));
+Owned<proto::RecordReader> open_example_reader(const ExampleOptions& options) {
+  return make<proto::RecordReader>(reading_examples(options));
 }
 
 Owned<proto::RecordReader> open_bytes_reader() {

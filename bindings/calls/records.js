@@ -29,6 +29,7 @@ export default {
         fields: "WantedField[]",
       },
     },
+    ExampleOptions: { fields: { names: "text[]?", readsFeatureLists: "flag", fieldsOnly: "flag" } },
   },
   calls: {
     openMessageReader: {
@@ -36,7 +37,7 @@ export default {
       gives: "RecordReader",
     },
     openExampleReader: {
-      takes: { names: "text[]?", readsFeatureLists: "flag", fieldsOnly: "flag" },
+      takes: { options: "ExampleOptions" },
       gives: "RecordReader",
     },
     openBytesReader: { gives: "RecordReader" },

@@ -24,8 +24,8 @@ struct StageBuilder {
   using Dataset = dataset::Dataset;
 
   std::vector<Dataset> inputs;
-  dataset::Reading::Maps maps;
-  dataset::Reading::Fetches fetches;
+  uint32_t map_count = 0;
+  uint32_t fetch_count = 0;
 
   Dataset operator()(RangeStage stage) const { return dataset::range(stage.count); }
   Dataset operator()(RecordsStage& stage) const {
@@ -33,14 +33,13 @@ struct StageBuilder {
                                  std::move(stage.wanted.leaf_order));
   }
   Dataset operator()(FilesStage& stage) {
-    fetches.push_back(std::make_shared<dataset::Fetched>(std::move(stage.wanted.features),
+    return from_fetched(stage.count, std::make_shared<dataset::Fetched>(fetch_count++, std::move(stage.wanted.features),
                                                          std::move(stage.wanted.leaf_order)));
-    return from_fetched(stage.count, fetches.back());
   }
   Dataset operator()(const HeldDataset* held) const { return *held->dataset; }
+  Dataset operator()(const BuiltDataset* built) const { return built->dataset; }
   Dataset operator()(MapStage stage) {
-    maps.push_back(std::make_shared<dataset::Computed>(stage.seed, stage.depth));
-    return from_computed(stage.length, maps.back());
+    return from_computed(stage.length, std::make_shared<dataset::Computed>(map_count++, stage.seed, stage.depth));
   }
   Dataset operator()(dataset::Shuffle& options) const {
     return shuffle(inputs[0], std::move(options));
@@ -69,7 +68,7 @@ struct StageBuilder {
 
 }  // namespace
 
-BuiltDataset build_dataset(std::vector<Stage> stages) {
+BuiltDataset build_stages(std::vector<Stage> stages) {
   StageBuilder builder;
   std::vector<dataset::Dataset> built;
   built.reserve(stages.size());
@@ -78,7 +77,7 @@ BuiltDataset build_dataset(std::vector<Stage> stages) {
     for (const uint32_t input : stage.inputs) builder.inputs.push_back(built[input]);
     built.push_back(std::visit(builder, stage.arguments));
   }
-  return {built.back(), std::move(builder.maps), std::move(builder.fetches)};
+  return {built.back(), {.maps = builder.map_count > 0, .files = builder.fetch_count > 0}};
 }
 
 }  // namespace tensornest::bindings

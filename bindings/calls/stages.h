@@ -6,12 +6,6 @@
 
 namespace tensornest::bindings {
 
-struct BuiltDataset {
-  dataset::Dataset dataset;
-  dataset::Reading::Maps maps;
-  dataset::Reading::Fetches fetches;
-};
-
-BuiltDataset build_dataset(std::vector<Stage> stages);
+BuiltDataset build_stages(std::vector<Stage> stages);
 
 }  // namespace tensornest::bindings

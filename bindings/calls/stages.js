@@ -3,7 +3,7 @@
 /** @type {import("../../npm/scripts/generate/description.js").Description} */
 export default {
   headers: ["calls/held_dataset.h", "dataset/pack.h"],
-  objects: { HeldDataset: "HeldDataset" },
+  objects: { HeldDataset: "HeldDataset", BuiltDataset: "BuiltDataset" },
   enums: {
     PackRole: {
       cpp: "dataset::Packing::Role",
@@ -18,6 +18,7 @@ export default {
         records: "RecordsStage",
         files: "FilesStage",
         held: "HeldDataset",
+        built: "BuiltDataset",
         map: "MapStage",
         shuffle: "Shuffle",
         blockShuffle: "BlockShuffle",

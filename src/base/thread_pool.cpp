@@ -1,21 +1,39 @@
 #include "base/thread_pool.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <exception>
+#include <utility>
 
 #ifdef TENSORNEST_THREADS
-#include <atomic>
 #include <condition_variable>
-#include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
 #endif
 
 namespace tensornest {
+
+struct BackgroundTask::State {
+  void run() noexcept {
+    try {
+      std::exchange(work, nullptr)();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    is_done = true;  // the owner may now destroy this
+  }
+
+  std::function<void()> work;
+  std::exception_ptr failure;
+  std::atomic<bool> is_done = false;
+};
+
 namespace {
 
 using Task = FunctionRef<void(size_t, size_t)>;
+using Errand = BackgroundTask::State;
 
 void run_inline(size_t count, Task task) {
   for (size_t index = 0; index < count; ++index) task(index, 0);
@@ -94,6 +112,38 @@ class Signal {
   std::condition_variable changed_;
 };
 
+// The background tasks that nobody has started, oldest first.
+class Errands {
+ public:
+  bool has_any() const noexcept { return count_ > 0; }
+
+  void add(Errand& errand) {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back(&errand);
+    ++count_;
+  }
+
+  // Takes that one, or with null the oldest. Gives null if there is no such one.
+  Errand* take(const Errand* wanted = nullptr) noexcept {
+    if (!has_any()) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    const auto found = wanted == nullptr ? waiting_.begin() : std::ranges::find(waiting_, wanted);
+    if (found == waiting_.end()) return nullptr;
+    Errand* const taken = *found;
+    waiting_.erase(found);
+    --count_;
+    return taken;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Errand*> waiting_;
+  std::atomic<size_t> count_ = 0;
+};
+
+// A job that a background task shared out would leave the main thread's own jobs with no help.
+thread_local bool is_in_background = false;
+
 // A caller waits only for workers that have joined its job, so one that is still starting, or
 // slow to wake, costs nothing.
 class Pool {
@@ -109,7 +159,7 @@ class Pool {
   }
 
   void run(size_t count, Task task) {
-    if (count < 2 || workers_.empty() || busy_.exchange(true)) {
+    if (count < 2 || is_in_background || workers_.empty() || busy_.exchange(true)) {
       run_inline(count, task);
       return;
     }
@@ -124,11 +174,49 @@ class Pool {
     job.rethrow_failure();
   }
 
+  void start(Errand& errand) {
+    if (workers_.empty()) {
+      errand.run();
+      return;
+    }
+    errands_.add(errand);
+    posted_.notify();
+  }
+
+  void finish(Errand& errand) noexcept {
+    while (!errand.is_done) {
+      Errand* next = errands_.take(&errand);
+      if (next == nullptr) next = errands_.take();
+      if (next == nullptr) break;
+      run_errand(*next);
+    }
+    await(errand);
+  }
+
+  void abandon(Errand& errand) noexcept {
+    if (errands_.take(&errand) == nullptr) await(errand);
+  }
+
  private:
+  void run_errand(Errand& errand) noexcept {
+    errand.run();
+    left_.notify();
+  }
+
+  void await(const Errand& errand) noexcept {
+    left_.wait_until([&] { return errand.is_done.load(); });
+  }
+
   void serve(size_t thread) {
     for (uint32_t served = 0;;) {
-      posted_.wait_until([&] { return generation_ != served || stopping_; });
+      posted_.wait_until([&] { return generation_ != served || errands_.has_any() || stopping_; });
       if (stopping_) return;
+      if (generation_ == served) {
+        is_in_background = true;
+        if (Errand* const errand = errands_.take()) run_errand(*errand);
+        is_in_background = false;
+        continue;
+      }
       served = generation_;
       // Counted before it looks, so that a job that it finds outlasts its work.
       ++joined_;
@@ -147,6 +235,7 @@ class Pool {
   }
 
   std::vector<std::thread> workers_;
+  Errands errands_;
   Signal posted_;
   Signal left_;
   std::atomic<bool> busy_ = false;
@@ -162,19 +251,44 @@ Pool& pool() {
   return *instance;
 }
 
+void start_errand(Errand& errand) { pool().start(errand); }
+void finish_errand(Errand& errand) noexcept { pool().finish(errand); }
+void abandon_errand(Errand& errand) noexcept { pool().abandon(errand); }
+
 }  // namespace
 
-size_t thread_count() noexcept { return pool().thread_count(); }
+size_t thread_count() noexcept { return is_in_background ? 1 : pool().thread_count(); }
 void set_thread_count(size_t count) { pool().resize(std::max<size_t>(count, 1)); }
 void parallel_for(size_t count, Task task) { pool().run(count, task); }
 
 #else
+namespace {
+
+void start_errand(Errand& errand) { errand.run(); }
+void finish_errand(Errand& /*errand*/) noexcept {}
+void abandon_errand(Errand& /*errand*/) noexcept {}
+
+}  // namespace
 
 size_t thread_count() noexcept { return 1; }
 void set_thread_count(size_t /*count*/) {}
 void parallel_for(size_t count, Task task) { run_inline(count, task); }
 
 #endif
+
+BackgroundTask::BackgroundTask(std::function<void()> work) : state_(std::make_unique<State>()) {
+  state_->work = std::move(work);
+  start_errand(*state_);
+}
+
+BackgroundTask::~BackgroundTask() { abandon_errand(*state_); }
+
+bool BackgroundTask::is_done() const noexcept { return state_->is_done; }
+
+void BackgroundTask::finish() {
+  finish_errand(*state_);
+  if (state_->failure) std::rethrow_exception(state_->failure);
+}
 
 size_t worthwhile_tasks(uint64_t total_bytes) noexcept {
 #ifdef TENSORNEST_INSTRUMENTED  // so that the sanitizers see threads in small tests too

@@ -2,13 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 
 #include "base/function_ref.h"
 
-// One persistent fork-join pool. The calling thread works too, and idle workers sleep.
+// One persistent fork-join pool. The calling thread works too. Between jobs the workers take
+// background tasks, and when there are none they sleep.
 namespace tensornest {
 
-// The threads that share a job, the caller included. Always 1 in a build without threads.
+// The threads that share a job, the caller included. It is 1 in a build without threads, and on a
+// worker that runs a background task.
 size_t thread_count() noexcept;
 // Not to be called while a job runs.
 void set_thread_count(size_t count);
@@ -26,5 +30,26 @@ size_t worthwhile_tasks(uint64_t total_bytes) noexcept;
 // Covers [0, count) with calls of `task(begin, end)`.
 void parallel_ranges(size_t count, uint64_t total_bytes,
                      FunctionRef<void(size_t begin, size_t end)> task);
+
+// Work that a worker does while its owner goes on. With no workers, it is done at once. It must
+// share nothing that may change meanwhile.
+class BackgroundTask {
+ public:
+  struct State;
+
+  explicit BackgroundTask(std::function<void()> work);
+  BackgroundTask(const BackgroundTask&) = delete;
+  BackgroundTask& operator=(const BackgroundTask&) = delete;
+  // Work that has not started never will, and work that has is waited for.
+  ~BackgroundTask();
+
+  bool is_done() const noexcept;
+  // Does the work here, unless a worker has it: then it does other tasks meanwhile. Rethrows what
+  // the work threw.
+  void finish();
+
+ private:
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace tensornest

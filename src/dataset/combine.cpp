@@ -1,6 +1,7 @@
 #include "dataset/combine.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/hash.h"
@@ -14,17 +15,20 @@ Dataset merged(const std::vector<Dataset>& inputs, Length length,
   return {length, [inputs, choose = std::move(choose)](Items items) {
             if (items.empty()) return inputs[0].route({});
             constexpr uint32_t kUnused = UINT32_MAX;
-            Buffer<uint32_t> part_of(inputs.size(), kUnused);
+            // A hash table, so that a few items cost no time for each of many inputs.
+            Buffer<uint32_t> table(std::bit_ceil(2 * std::min(items.size(), inputs.size())), kUnused);
             std::vector<std::pair<uint32_t, Items>> parts;
             Buffer<Pick> picks(items.size());
             for (size_t i = 0; i < items.size(); ++i) {
               const uint32_t input = choose(items[i]);
-              if (part_of[input] == kUnused) {
-                part_of[input] = parts.size();
+              size_t at = mix_bits(input) & (table.size() - 1);
+              while (table[at] != kUnused && parts[table[at]].first != input) at = (at + 1) & (table.size() - 1);
+              if (table[at] == kUnused) {
+                table[at] = parts.size();
                 parts.emplace_back(input, Items());
               }
-              Items& taken = parts[part_of[input]].second;
-              picks[i] = {part_of[input], static_cast<uint32_t>(taken.size())};
+              Items& taken = parts[table[at]].second;
+              picks[i] = {table[at], static_cast<uint32_t>(taken.size())};
               taken.push_back(items[i]);
             }
             Route route{Route::Merge{std::move(picks), parts[0].first}};

@@ -13,8 +13,13 @@ namespace tensornest::dataset {
 // reading wants, and is then given their results.
 class Computed {
  public:
-  // `depth` counts the maps before this one, so that each in a chain draws other seeds.
-  Computed(uint64_t seed, uint32_t depth) noexcept : seed_(seed), depth_(depth) {}
+  // `number` tells it from the dataset's other maps. `depth` counts the maps before this one, so
+  // that each in a chain draws other seeds.
+  Computed(uint32_t number, uint64_t seed, uint32_t depth) noexcept
+      : number_(number), seed_(seed), depth_(depth) {}
+
+  uint32_t number() const noexcept { return number_; }
+  Computed unused_copy() const noexcept { return {number_, seed_, depth_}; }
 
   void want(std::span<const Item> items, bool is_stacked);
   // Ends the wanting. Each item is then wanted once, and its slot is its place among them.
@@ -32,6 +37,7 @@ class Computed {
   Values gather(std::span<const Item> items, Detail detail) const;
 
  private:
+  uint32_t number_;
   uint64_t seed_;
   uint32_t depth_;
   Items wanted_;

@@ -58,7 +58,11 @@ struct Route {
   struct Read {
     std::shared_ptr<const Source> source;
     Items items;
-    std::shared_ptr<Fetched> fetched;  // for a source that must first be given these items
+  };
+  // Of a source that must first be given these items.
+  struct Fetch {
+    std::shared_ptr<Fetched> records;
+    Items items;
   };
   struct Call {
     std::shared_ptr<Computed> map;
@@ -82,7 +86,7 @@ struct Route {
     uint32_t first_input;
   };
 
-  std::variant<Read, Call, Group, Zip, Pack, Merge> kind;
+  std::variant<Read, Fetch, Call, Group, Zip, Pack, Merge> kind;
   std::vector<Route> parts;
 };
 

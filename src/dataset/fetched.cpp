@@ -12,13 +12,21 @@ void Fetched::want(std::span<const Item> items) {
   wanted_.advance(items.size());
 }
 
-void Fetched::settle() {
-  std::ranges::sort(wanted_);
-  wanted_.truncate(std::ranges::unique(wanted_).begin() - wanted_.begin());
+Buffer<uint32_t> distinct_rising(Buffer<uint32_t> records) {
+  std::ranges::sort(records);
+  records.truncate(std::ranges::unique(records).begin() - records.begin());
+  return records;
 }
 
+void Fetched::settle() { wanted_ = distinct_rising(std::move(wanted_)); }
+
 uint32_t Fetched::slot_of(uint64_t record) const noexcept {
-  return std::ranges::lower_bound(wanted_, record) - wanted_.begin();
+  const uint32_t* slot = wanted_.data();
+  size_t count = wanted_.size();
+  if (slot[count - 1] - slot[0] == count - 1) return record - slot[0];
+  // With no branch, since that of a shuffled batch cannot be predicted.
+  for (; count > 1; count -= count / 2) slot += slot[count / 2] <= record ? count / 2 : 0;
+  return slot - wanted_.data();
 }
 
 void Fetched::supply(const Prensor& records, std::span<const uint32_t> numbers) {
@@ -40,12 +48,8 @@ Values Fetched::gather(std::span<const Item> items, Detail detail) const {
 }
 
 Dataset from_fetched(uint32_t count, std::shared_ptr<Fetched> records) {
-  const auto source =
-      std::make_shared<const Source>([records](std::span<const Item> items, Detail detail) {
-        return records->gather(items, detail);
-      });
-  return {{count}, [source, records = std::move(records)](Items items) {
-            return Route{Route::Read{source, std::move(items), records}};
+  return {{count}, [records = std::move(records)](Items items) {
+            return Route{Route::Fetch{records, std::move(items)}};
           }};
 }
 

@@ -14,9 +14,12 @@ namespace tensornest::dataset {
 // given them.
 class Fetched {
  public:
-  // As for from_records.
-  Fetched(std::vector<Feature> features, std::vector<uint32_t> leaf_order)
-      : features_(std::move(features)), leaf_order_(std::move(leaf_order)) {}
+  // `number` tells it from the dataset's other sources of files. The rest is as for from_records.
+  Fetched(uint32_t number, std::vector<Feature> features, std::vector<uint32_t> leaf_order)
+      : number_(number), features_(std::move(features)), leaf_order_(std::move(leaf_order)) {}
+
+  uint32_t number() const noexcept { return number_; }
+  Fetched unused_copy() const { return {number_, features_, leaf_order_}; }
 
   void want(std::span<const Item> items);
   // Ends the wanting. Each record is then wanted once, in rising order.
@@ -31,12 +34,16 @@ class Fetched {
  private:
   uint32_t slot_of(uint64_t record) const noexcept;
 
+  uint32_t number_;
   std::vector<Feature> features_;
   std::vector<uint32_t> leaf_order_;
   Buffer<uint32_t> wanted_;
   Buffer<uint32_t> rows_;  // of each wanted record, among those supplied
   Source supplied_;
 };
+
+// Each of `records` once, in rising order.
+Buffer<uint32_t> distinct_rising(Buffer<uint32_t> records);
 
 Dataset from_fetched(uint32_t count, std::shared_ptr<Fetched> records);
 

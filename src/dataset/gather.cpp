@@ -15,6 +15,10 @@ Values gather_kind(const Route::Read& read, Parts /*parts*/, Detail detail) {
   return (*read.source)(read.items, detail);
 }
 
+Values gather_kind(const Route::Fetch& fetch, Parts /*parts*/, Detail detail) {
+  return fetch.records->gather(fetch.items, detail);
+}
+
 Values gather_kind(const Route::Call& call, Parts /*parts*/, Detail detail) {
   return call.map->gather(call.items, detail);
 }
@@ -74,19 +78,6 @@ Values gather_kind(const Route::Merge& merge, Parts parts, Detail detail) {
 
 }  // namespace
 
-void announce(const Route& route, bool is_stacked) {
-  if (const auto* const call = std::get_if<Route::Call>(&route.kind)) {
-    call->map->want(call->items, is_stacked);
-  }
-  if (const auto* const read = std::get_if<Route::Read>(&route.kind);
-      read != nullptr && read->fetched) {
-    read->fetched->want(read->items);
-  }
-  is_stacked |= std::holds_alternative<Route::Group>(route.kind) ||
-                std::holds_alternative<Route::Pack>(route.kind);
-  for (const Route& part : route.parts) announce(part, is_stacked);
-}
-
 Values gather(const Route& route, Detail detail) {
   return std::visit([&](const auto& kind) { return gather_kind(kind, route.parts, detail); },
                     route.kind);
@@ -94,6 +85,7 @@ Values gather(const Route& route, Detail detail) {
 
 void trace_element(const Route& route, Trace& trace) {
   if (std::holds_alternative<Route::Read>(route.kind) ||
+      std::holds_alternative<Route::Fetch>(route.kind) ||
       std::holds_alternative<Route::Pack>(route.kind)) {
     Values values = gather(route);
     for (Value& value : values) value = regroup(std::move(value), {});

@@ -8,9 +8,6 @@
 
 namespace tensornest::dataset {
 
-// Tells each map on the route what is wanted of it.
-void announce(const Route& route, bool is_stacked);
-
 // A block for each leaf. The maps on the route have been supplied.
 Values gather(const Route& route, Detail detail = Detail::kValues);
 

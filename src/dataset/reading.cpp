@@ -30,12 +30,8 @@ Selection Selection::of(const Tensor& indices) {
   return {indices.shape(), std::move(items)};
 }
 
-Reading::Reading(Dataset dataset, Maps maps, Mode mode, Selection selection, Fetches fetches)
-    : dataset_(std::move(dataset)),
-      maps_(std::move(maps)),
-      fetches_(std::move(fetches)),
-      mode_(mode),
-      shape_(std::move(selection.shape)) {
+Reading::Reading(Dataset dataset, Mode mode, Selection selection, Awaits awaits)
+    : dataset_(std::move(dataset)), mode_(mode), shape_(std::move(selection.shape)) {
   for (const Item& item : selection.items) {
     if (item.index >= dataset_.length().count) {
       fail(Code::kOutOfRange, "index {} is past the end of a dataset of length {}", item.index,
@@ -43,29 +39,52 @@ Reading::Reading(Dataset dataset, Maps maps, Mode mode, Selection selection, Fet
     }
   }
   if (mode == Mode::kEverything) {
-    want_everything();
+    want_everything(awaits);
   } else if (mode == Mode::kEach) {
     for (const Item& item : selection.items) routes_.push_back(dataset_.route(Items(1, item)));
   } else {
     routes_.push_back(dataset_.route(std::move(selection.items)));
   }
-  for (const Route& route : routes_) announce(route, mode != Mode::kEach);
-  for (const auto& map : maps_) map->settle();
-  for (const auto& fetch : fetches_) fetch->settle();
+  for (Route& route : routes_) announce(route, mode != Mode::kEach);
+  for (const auto& [number, map] : maps_) map->settle();
+  for (const auto& [number, fetch] : fetches_) fetch->settle();
 }
 
-void Reading::want_everything() const {
-  if (maps_.empty() && fetches_.empty()) return;
+template <class Awaited>
+void Reading::reach(std::shared_ptr<Awaited>& awaited, Reached<Awaited>& reached) const {
+  std::shared_ptr<Awaited>& own = reached[awaited->number()];
+  if (!own) {
+    own = mode_ == Mode::kEverything ? awaited : std::make_shared<Awaited>(awaited->unused_copy());
+  }
+  awaited = own;
+}
+
+void Reading::announce(Route& route, bool is_stacked) {
+  if (auto* const call = std::get_if<Route::Call>(&route.kind)) {
+    reach(call->map, maps_);
+    call->map->want(call->items, is_stacked);
+  } else if (auto* const fetch = std::get_if<Route::Fetch>(&route.kind)) {
+    reach(fetch->records, fetches_);
+    fetch->records->want(fetch->items);
+  }
+  is_stacked |= std::holds_alternative<Route::Group>(route.kind) ||
+                std::holds_alternative<Route::Pack>(route.kind);
+  for (Route& part : route.parts) announce(part, is_stacked);
+}
+
+void Reading::want_everything(Awaits awaits) {
+  if (!awaits.maps && !awaits.files) return;
   const auto [count, is_endless] = dataset_.length();
   if (is_endless) {
     fail(Code::kInvalidArgument,
          "the dataset is endless, so its {} cannot be kept; materialize before you repeat",
-         maps_.empty() ? "files' records" : "map's results");
+         awaits.maps ? "map's results" : "files' records");
   }
   checked_mul(count, sizeof(Item) + sizeof(Value));
   // One at a time, since batches of unequal sizes share no route.
   for (uint64_t index = 0; index < count; ++index) {
-    announce(dataset_.route(Items(1, {.index = index})), true);
+    Route route = dataset_.route(Items(1, {.index = index}));
+    announce(route, true);
   }
 }
 

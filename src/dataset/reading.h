@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -22,6 +23,12 @@ struct Selection {
   static Selection of(const Tensor& indices);
 };
 
+// Whether a dataset has any of these. Without them, kEverything has nothing to go through.
+struct Awaits {
+  bool maps = false;
+  bool files = false;
+};
+
 // One read of a dataset, which pauses between finding its routes and gathering them, so that the
 // caller can supply the results of its maps, and the records of its files.
 class Reading {
@@ -34,24 +41,30 @@ class Reading {
     kWidths,
     kEverything,  // no selection and no result: the maps want all that `whole` can ask of them
   };
-  using Maps = std::vector<std::shared_ptr<Computed>>;
-  using Fetches = std::vector<std::shared_ptr<Fetched>>;
+  // By their numbers.
+  template <class Awaited>
+  using Reached = std::map<uint32_t, std::shared_ptr<Awaited>>;
 
-  // `maps` and `fetches` are those of the dataset, unused so far. Throws for an index past the end.
-  Reading(Dataset dataset, Maps maps, Mode mode, Selection selection, Fetches fetches = {});
+  // Throws for an index past the end. Reads may share a dataset, since each has its own copies of
+  // the maps and the sources of files. But kEverything fills the dataset's own, and uses it up.
+  Reading(Dataset dataset, Mode mode, Selection selection, Awaits awaits = {});
 
-  const Maps& maps() const noexcept { return maps_; }
-  const Fetches& fetches() const noexcept { return fetches_; }
+  const Reached<Computed>& maps() const noexcept { return maps_; }
+  const Reached<Fetched>& fetches() const noexcept { return fetches_; }
   Trace finish() const;
   // After kEverything: a dataset that needs no more results, and is the same in every epoch.
   Dataset whole() const;
 
  private:
-  void want_everything() const;
+  // Tells each map and source of files on the route what is wanted of it.
+  void announce(Route& route, bool is_stacked);
+  template <class Awaited>
+  void reach(std::shared_ptr<Awaited>& awaited, Reached<Awaited>& reached) const;
+  void want_everything(Awaits awaits);
 
   Dataset dataset_;
-  Maps maps_;
-  Fetches fetches_;
+  Reached<Computed> maps_;
+  Reached<Fetched> fetches_;
   Mode mode_;
   Shape shape_;
   std::vector<Route> routes_;

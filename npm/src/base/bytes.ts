@@ -44,3 +44,14 @@ export function allocateBytes(length: number): Bytes {
     fail("RESOURCE_EXHAUSTED", `out of memory: ${length} bytes could not be allocated`);
   }
 }
+
+export function joinWords(parts: readonly Uint32Array[]): Uint32Array {
+  if (parts.length === 1) return parts[0]!;
+  const all = new Uint32Array(parts.reduce((count, { length }) => count + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all;
+}

@@ -85,10 +85,10 @@ export function inAsyncPlace<T>(place: string, work: Promise<T>): Promise<T> {
 }
 
 /** For work on some of the records, whose errors would count them from 0. */
+export function throwRenumbered(error: unknown, numberOf: (row: number) => number): never {
+  reword(error, (parts) => parts.map((part) => (typeof part === "number" ? numberOf(part) : part)));
+}
+
 export function renumbering<T>(work: Promise<T>, numberOf: (row: number) => number): Promise<T> {
-  return work.catch((error: unknown) =>
-    reword(error, (parts) =>
-      parts.map((part) => (typeof part === "number" ? numberOf(part) : part)),
-    ),
-  );
+  return work.catch((error: unknown) => throwRenumbered(error, numberOf));
 }

@@ -7,6 +7,7 @@ import type { Native } from "../runtime/native.js";
 import { elementStructure, withoutLeadingAxis, type Layout } from "./elements/spec.js";
 import { specOfValue, toValue, valuesToCore } from "./elements/values.js";
 import type { Hold } from "./reading/reader.js";
+import { releaseBuilds } from "./stages/kept_builds.js";
 import { Stage } from "./stages/stage.js";
 
 export class Holding {
@@ -32,6 +33,7 @@ export class Holding {
   replace(hold: Hold, identity: string): void {
     const native = this.native();
     hold(native);
+    releaseBuilds();
     const generation = ++this.#generation;
     this.#stage = new Stage({
       kind: "held",

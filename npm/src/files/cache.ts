@@ -1,72 +1,118 @@
-// Gets records from a collection: through cached blocks where reads lie close together, and
-// otherwise one by one.
-import { fail } from "../base/error.js";
-import type { FetchedRecords } from "../dataset/stages/stage.js";
+// Gets records from a collection, in the way that suits the order of the reads: through cached blocks
+// where they lie close together, and otherwise one by one or, where that cannot be done, in sweeps.
+import { releaseBuilds } from "../dataset/stages/kept_builds.js";
+import type { FetchedRecords, Foresight } from "../dataset/stages/stage.js";
 import { RecordParts } from "../formats/columns/parts.js";
-import type { Prensor } from "../prensor/prensor.js";
-import * as core from "../runtime/calls.generated.js";
+import { BlockStore, spanOf } from "./block_store.js";
 import { itemsOf, runsOf, type BlockReader, type Run } from "./collection.js";
+import { LookAhead } from "./look_ahead.js";
+import { Sweeps } from "./sweeps.js";
 
 /** A block is read whole once so many of its records are wanted while the cache could have held it. */
 const DEMAND_FOR_BLOCK = 8;
-const MOST_BLOCKS_AHEAD = 4;
 const LOADS_PER_READ = 2;
-
-type Use = () => void;
+/** Sweeps start once so many more reads have jumped to a missing block than have gone on to one. */
+const MOST_JUMPS = 2;
 
 export class BlockCache {
-  /** The least recently used comes first, as in `#demand`. */
-  readonly #blocks = new Map<number, { records: Prensor; bytes: number }>();
-  readonly #loads = new Map<number, { users: Use[]; done: Promise<void> }>();
+  readonly warnings: string[] = [];
+  readonly #store: BlockStore;
+  readonly #lookAhead: LookAhead;
+  readonly #sweeps: Sweeps;
+  /** The least recently wanted block comes first. */
   readonly #demand = new Map<number, number>();
   readonly #reads = new Set<RecordParts>();
-  readonly #closing = new AbortController();
-  #bytes = 0;
-  #largestBlock = 0;
   #lastBlock = NaN;
+  #jumps = 0;
 
   constructor(
     private readonly reader: BlockReader,
-    private readonly blockStarts: readonly number[],
-    private readonly capacity: number,
+    blockStarts: readonly number[],
+    capacity: number,
     /** In the files. */
-    private readonly blockBytes: number,
-  ) {}
-
-  get disposed(): boolean {
-    return this.#closing.signal.aborted;
+    blockBytes: number,
+  ) {
+    this.#store = new BlockStore(reader, blockStarts, capacity, blockBytes);
+    this.#lookAhead = new LookAhead(this.#store, reader.readRecords !== undefined);
+    this.#sweeps = new Sweeps(this.#store, (message) => {
+      this.warnings.push(message);
+      // Nobody who waits for a loop that seems to hang looks at `warnings`.
+      console.warn(`tensornest: ${message}`);
+    });
   }
 
-  /** About how many blocks it can hold. */
-  get #room(): number {
-    return Math.floor(this.capacity / (this.#largestBlock || this.blockBytes));
+  get disposed(): boolean {
+    return this.#store.signal.aborted;
   }
 
   checkAlive(): void {
-    if (this.disposed) fail("FAILED_PRECONDITION", "the dataset of files has been disposed");
+    this.#store.checkAlive();
   }
 
   /** `wanted` rise. The caller disposes of the records. */
-  async fetch(wanted: Uint32Array): Promise<FetchedRecords> {
-    this.checkAlive();
-    const runs = runsOf(this.blockStarts, wanted);
-    const { cached, missing, scattered } = this.#sort(runs, wanted.length);
+  async fetch(wanted: Uint32Array, foresee: Foresight | undefined): Promise<FetchedRecords> {
+    const store = this.#store;
+    store.checkAlive();
+    const runs = runsOf(store.blockStarts, wanted);
+    const [first, last] = [runs[0]!.place, runs.at(-1)!.place];
+    const isInOrder = last - first < runs.length && [0, 1].includes(first - this.#lastBlock);
+    this.#lastBlock = last;
+    try {
+      if (foresee && !this.reader.readRecords) {
+        if (!store.isMeasured) await store.use(spanOf(runs[0]!), () => undefined);
+        if (this.#needsSweeps(wanted, runs, isInOrder)) return await this.#sweeps.fetch(wanted, foresee);
+      }
+      return await this.#fetchRuns(runs, wanted.length, isInOrder, foresee);
+    } catch (error) {
+      store.checkAlive();
+      throw error;
+    }
+  }
+
+  dispose(): void {
+    releaseBuilds();
+    this.#store.dispose();
+    this.#sweeps.release();
+    for (const parts of this.#reads) parts.dispose();
+    this.#reads.clear();
+  }
+
+  #needsSweeps(wanted: Uint32Array, runs: Run[], isInOrder: boolean): boolean {
+    const store = this.#store;
+    const isRange = wanted.length > 1 && wanted.at(-1)! - wanted[0]! < wanted.length;
+    if (store.canHoldAll || (isRange && isInOrder)) {
+      this.#jumps = 0;
+      this.#sweeps.releaseLater();
+      return false;
+    }
+    if (this.#jumps > MOST_JUMPS) return true;
+    if (runs.every((run) => store.has(spanOf(run)))) return false;
+    if (!isRange && runs.length > Math.max(store.room, 2)) this.#jumps = Infinity;
+    else this.#jumps = Math.max(this.#jumps + (isInOrder ? -0.5 : 1), 0);
+    return this.#jumps > MOST_JUMPS;
+  }
+
+  async #fetchRuns(runs: Run[], count: number, isInOrder: boolean, foresee: Foresight | undefined) {
+    const [store, lookAhead] = [this.#store, this.#lookAhead];
+    store.checkAlive();
+    const { cached, missing, scattered } = this.#sort(runs, count);
     const parts = new RecordParts();
     const order: Run[] = [];
     const isWanted = () => this.#reads.has(parts);
     const take = (some: Run[]) => {
       if (some.length === 0 || !isWanted()) return;
-      parts.add(this.#take(some));
+      parts.add(store.take(some));
       for (const run of some) order.push(run);
     };
+    const widen = lookAhead.widening(isInOrder ? undefined : foresee);
     const loadMissing = async () => {
       while (isWanted() && missing.length > 0) {
         const run = missing.shift()!;
-        await this.#load(run.place, () => take([run]));
+        await store.use(spanOf(run), () => take([run]), () => widen(run));
       }
     };
     const readScattered = async () => {
-      const records = await this.reader.readRecords!(itemsOf(scattered), this.#closing.signal);
+      const records = await this.reader.readRecords!(itemsOf(scattered), store.signal);
       if (!isWanted()) {
         records.dispose();
         return;
@@ -78,14 +124,17 @@ export class BlockCache {
     this.#reads.add(parts);
     try {
       take(cached);
-      const work = missing.slice(0, LOADS_PER_READ).map(loadMissing);
-      if (scattered.length > 0) work.push(readScattered());
-      this.#readAhead(runs, scattered.length === 0);
-      try {
-        if (work.length > 0) await Promise.all(work);
-      } finally {
-        this.checkAlive();
+      if (scattered.length === 0) {
+        if (isInOrder) lookAhead.follow(runs);
+        else if (foresee && this.reader.readRecords) lookAhead.sample(count, foresee);
       }
+      const work: Promise<unknown>[] = missing.slice(0, LOADS_PER_READ).map(loadMissing);
+      if (scattered.length > 0) work.push(readScattered());
+      store.advance();
+      const pause = lookAhead.pause(count);
+      if (pause) work.push(pause);
+      if (work.length > 0) await Promise.all(work);
+      store.checkAlive();
       return { records: parts.concatAsTheyAre(), numbers: itemsOf(order) };
     } finally {
       this.#reads.delete(parts);
@@ -93,106 +142,28 @@ export class BlockCache {
     }
   }
 
-  dispose(): void {
-    this.#closing.abort();
-    for (const { records } of this.#blocks.values()) records.dispose();
-    for (const parts of this.#reads) parts.dispose();
-    this.#blocks.clear();
-    this.#reads.clear();
-  }
-
   #sort(runs: Run[], recordCount: number) {
     // As in a shuffle by blocks, whose next reads will want the same ones.
     const isClustered =
-      recordCount >= 3 * runs.length && runs.length > 1 && runs.length <= this.#room;
+      recordCount >= 3 * runs.length && runs.length > 1 && runs.length <= this.#store.room;
     const [cached, missing, scattered]: [Run[], Run[], Run[]] = [[], [], []];
     for (const run of runs) {
-      if (this.#blocks.has(run.place)) cached.push(run);
-      else if (isClustered || this.#isWorthLoading(run.place, run.items.length)) missing.push(run);
+      if (this.#store.has(spanOf(run))) cached.push(run);
+      else if (isClustered || this.#isWorthLoading(run)) missing.push(run);
       else scattered.push(run);
     }
     return { cached, missing, scattered };
   }
 
-  /** From cached blocks, which this marks as used. */
-  #take(runs: Run[]) {
-    const blocks = runs.map(({ place }) => {
-      const block = this.#blocks.get(place)!;
-      this.#blocks.delete(place);
-      this.#blocks.set(place, block);
-      return { records: block.records.native, first: this.blockStarts[place]! };
-    });
-    return core.recordsFromBlocks(blocks, itemsOf(runs));
-  }
-
-  #isWorthLoading(block: number, count: number): boolean {
-    if (!this.reader.readRecords || this.#loads.has(block)) return true;
-    const demand = (this.#demand.get(block) ?? 0) + count;
+  #isWorthLoading(run: Run): boolean {
+    const store = this.#store;
+    if (!this.reader.readRecords || store.isLoading(spanOf(run))) return true;
+    const { block, first, end } = store.whole(run.place);
+    const demand = (this.#demand.get(block) ?? 0) + run.items.length;
     this.#demand.delete(block);
-    if (
-      demand >= Math.min(DEMAND_FOR_BLOCK, this.blockStarts[block + 1]! - this.blockStarts[block]!)
-    )
-      return true;
+    if (demand >= Math.min(DEMAND_FOR_BLOCK, end - first)) return true;
     this.#demand.set(block, demand);
-    if (this.#demand.size > this.#room) this.#demand.delete(this.#demand.keys().next().value!);
+    if (this.#demand.size > store.room) this.#demand.delete(this.#demand.keys().next().value!);
     return false;
-  }
-
-  /** `use` runs as soon as the block is there, since the next one to arrive may evict it. */
-  #load(block: number, use: Use): Promise<void> | undefined {
-    if (this.#blocks.has(block)) {
-      use();
-      return undefined;
-    }
-    let load = this.#loads.get(block);
-    if (!load) {
-      const users: Use[] = [];
-      const done = this.reader.readBlock(block, this.#closing.signal).then(
-        (records) => {
-          this.#loads.delete(block);
-          this.#keep(block, records);
-          for (const each of users) each();
-        },
-        (error: unknown) => {
-          this.#loads.delete(block);
-          throw error;
-        },
-      );
-      this.#loads.set(block, (load = { users, done }));
-    }
-    load.users.push(use);
-    return load.done;
-  }
-
-  /** The newest block stays even if it is too large, or reading through it would load it each time. */
-  #keep(block: number, records: Prensor): void {
-    if (this.disposed) {
-      records.dispose();
-      return;
-    }
-    const bytes = core.recordBytes(records.native);
-    this.#largestBlock = Math.max(this.#largestBlock, bytes);
-    this.#bytes += bytes;
-    for (const [oldest, cached] of this.#blocks) {
-      if (this.#bytes <= this.capacity) break;
-      cached.records.dispose();
-      this.#blocks.delete(oldest);
-      this.#bytes -= cached.bytes;
-    }
-    this.#blocks.set(block, { records, bytes });
-  }
-
-  /** Loads the next blocks, if this read goes on in order from the last one. */
-  #readAhead(blocks: Run[], isByBlocks: boolean): void {
-    const [first, last] = [blocks[0]!.place, blocks.at(-1)!.place];
-    const isInOrder = last - first < blocks.length && [0, 1].includes(first - this.#lastBlock);
-    this.#lastBlock = last;
-    if (!isInOrder || !isByBlocks || this.#largestBlock === 0) return;
-    const room = this.#room - blocks.length - 1;
-    const end = Math.min(last + 1 + Math.min(room, MOST_BLOCKS_AHEAD), this.blockStarts.length - 1);
-    for (let block = last + 1; block < end; block++) {
-      // A failure is met again by the read that needs the block.
-      if (!this.#loads.has(block)) this.#load(block, () => undefined)?.catch(() => undefined);
-    }
   }
 }

@@ -1,3 +1,5 @@
+import { joinWords } from "../base/bytes.js";
+import type { Decoding } from "../formats/columns/decoding.js";
 import type { CSVOptions } from "../formats/csv/options.js";
 import type { RangeReader } from "../formats/input/ranges.js";
 import type { JSONOptions, Progress } from "../formats/json/read.js";
@@ -7,9 +9,21 @@ import type { PathLike } from "../schema/path.js";
 import type { FieldList, Schema } from "../schema/schema.js";
 import type { SavedIndex } from "./saved_index.js";
 
+/** Consecutive records of one block. */
+export interface Span {
+  block: number;
+  first: number;
+  end: number;
+}
+
+export function wholeBlock(blockStarts: readonly number[], block: number): Span {
+  return { block, first: blockStarts[block]!, end: blockStarts[block + 1]! };
+}
+
 /** Reads some fields of a collection. The caller disposes of each result. */
 export interface BlockReader {
-  readBlock(block: number, signal: AbortSignal): Promise<Prensor>;
+  /** Ends once the bytes are there. Without `readRecords`, it takes only whole blocks. */
+  startBlock(span: Span, signal: AbortSignal): Promise<Decoding>;
   /** Where records can be read without their block. They are in rising order. */
   readRecords?(records: Uint32Array, signal: AbortSignal): Promise<Prensor>;
 }
@@ -73,11 +87,7 @@ export function runsOf(starts: readonly number[], items: Uint32Array): Run[] {
 }
 
 export function itemsOf(runs: readonly Run[]): Uint32Array {
-  if (runs.length === 1) return runs[0]!.items;
-  const all = new Uint32Array(runs.reduce((count, { items }) => count + items.length, 0));
-  let at = 0;
-  for (const { items } of runs) for (let i = 0; i < items.length; i++) all[at++] = items[i]!;
-  return all;
+  return joinWords(runs.map(({ items }) => items));
 }
 
 export function runningTotals(counts: readonly number[]): number[] {

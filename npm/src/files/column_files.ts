@@ -1,5 +1,6 @@
 // Parquet or Arrow files as a collection, whose blocks are their row groups or batches.
-import { inAsyncPlace, inPlace, renumbering } from "../base/error.js";
+import { inAsyncPlace, inPlace, throwRenumbered } from "../base/error.js";
+import { finishedBy } from "../formats/columns/decoding.js";
 import { FieldSelection, needsOf, select } from "../formats/columns/selection.js";
 import { Prensor } from "../prensor/prensor.js";
 import * as core from "../runtime/calls.generated.js";
@@ -73,22 +74,21 @@ export async function openColumnFiles(
     blockStarts: runningTotals(blocks.map(({ count }) => count)),
     readerOf(needs): BlockReader {
       const wanted = select(fields, FieldSelection.of(needs, {}), []);
-      async function read({ file, fields: own, number }: Block, signal: AbortSignal) {
-        const narrow = beforeWidening(wanted, own);
-        const records = await file.read(
-          number,
-          FieldSelection.of(needs, toSchema(narrow ?? wanted)),
-          signal,
-        );
-        return narrow ? widen(records, wanted) : records;
-      }
       return {
-        readBlock(number, signal) {
-          const block = blocks[number]!;
-          return inAsyncPlace(
-            block.name,
-            renumbering(read(block, signal), (row) => block.first + row),
-          );
+        async startBlock({ block }, signal) {
+          const { name, file, fields: own, number, first } = blocks[block]!;
+          const narrow = beforeWidening(wanted, own);
+          const selection = FieldSelection.of(needs, toSchema(narrow ?? wanted));
+          const failInFile = (error: unknown) =>
+            inPlace(name, () => throwRenumbered(error, (row) => first + row));
+          const decoding = await file.read(number, selection, signal).catch(failInFile);
+          return finishedBy(decoding, (finish) => {
+            try {
+              return narrow ? widen(finish(), wanted) : finish();
+            } catch (error) {
+              return failInFile(error);
+            }
+          });
         },
       };
     },

@@ -1,11 +1,11 @@
 // The formats that state their own types, and whose records can only be read a block at a time.
 import { encodeText } from "../base/text.js";
 import { ArrowFile } from "../formats/arrow/file.js";
+import { alreadyDecoded, type Decoding } from "../formats/columns/decoding.js";
 import type { FieldSelection } from "../formats/columns/selection.js";
 import type { RangeReader } from "../formats/input/ranges.js";
 import { ParquetFile } from "../formats/parquet/file.js";
 import { ParquetReader } from "../formats/parquet/read.js";
-import type { Prensor } from "../prensor/prensor.js";
 import { checksumOf } from "../runtime/checksum.js";
 import type { FieldList } from "../schema/schema.js";
 
@@ -17,7 +17,7 @@ export interface ColumnFile {
   /** Of what was read to open it. */
   checksum: string;
   select(selection: FieldSelection): { fields: FieldList; warnings: readonly string[] };
-  read(block: number, selection: FieldSelection, signal: AbortSignal): Promise<Prensor>;
+  read(block: number, selection: FieldSelection, signal: AbortSignal): Promise<Decoding>;
 }
 
 async function parquet(source: RangeReader, signal: AbortSignal): Promise<ColumnFile> {
@@ -27,7 +27,7 @@ async function parquet(source: RangeReader, signal: AbortSignal): Promise<Column
     rowCounts: file.rowCounts,
     checksum: checksumOf(file.footer),
     select: (selection) => new ParquetReader(file, selection),
-    read: (group, selection, signal) => new ParquetReader(file, selection).read([group], signal),
+    read: (group, selection, signal) => new ParquetReader(file, selection).startDecoding(group, signal),
   };
 }
 
@@ -40,7 +40,7 @@ async function arrow(source: RangeReader, signal: AbortSignal): Promise<ColumnFi
     rowCounts: file.rowCounts,
     checksum: checksumOf(encodeText(JSON.stringify(outline))),
     select: (selection) => file.select(selection),
-    read: (batch, selection, signal) => file.readBatch(batch, selection, signal),
+    read: (batch, selection, signal) => file.readBatch(batch, selection, signal).then(alreadyDecoded),
   };
 }
 

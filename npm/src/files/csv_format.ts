@@ -1,7 +1,11 @@
 // CSV files in a dataset. Only the reader can tell where their rows end, so it fills the index too.
-import { CsvReader } from "../formats/csv/reader.js";
+import { CoreDecoding } from "../formats/columns/decoding.js";
+import { conformed } from "../formats/columns/parts.js";
+import { CsvReader, readerOptionsToCore } from "../formats/csv/reader.js";
+import { Attachment } from "../runtime/attachment.js";
+import * as core from "../runtime/calls.generated.js";
 import { toSchema } from "../schema/schema.js";
-import { findingsOf, type RecordFormat } from "./indexer.js";
+import { findingsOf, type FilePieces, type RecordFormat } from "./indexer.js";
 
 const [LINE_FEED, RETURN] = [0x0a, 0x0d];
 
@@ -42,30 +46,25 @@ export const csv: RecordFormat = {
     };
   },
 
-  parserOf(fields, needs, options) {
+  decoderOf(fields, needs, options) {
     // A column is read whole, even if its cells are JSON.
     const isAll = needs.some(({ steps, isWhole }) => isWhole && steps.length === 0);
     const names = new Set(needs.map(({ steps }) => steps[0]));
     const wanted = fields.filter(({ name }) => isAll || names.has(name));
-    const reading = {
-      ...options,
-      schema: toSchema(wanted),
-      paths: wanted.map(({ name }) => [name]),
-    };
-    return (parts) => {
-      const reader = new CsvReader(reading, {});
-      try {
-        for (const { file, pieces } of parts) {
-          reader.startRows(file.rows!);
-          for (const piece of pieces) reader.writeBytes(piece);
-          // Only the last row of a file may lack one.
-          const lineEnd = file.rows!.endsInReturn ? RETURN : LINE_FEED;
-          if (pieces.at(-1)?.at(-1) !== lineEnd) reader.writeBytes(Uint8Array.of(lineEnd));
-        }
-        return reader.finish();
-      } finally {
-        reader.dispose();
-      }
-    };
+    const reading = readerOptionsToCore(
+      { ...options, schema: toSchema(wanted), paths: wanted.map(({ name }) => [name]) },
+      {},
+    );
+    function partToCore({ file, pieces }: FilePieces): core.CsvPart {
+      const form = file.rows!;
+      // Only the last row of a file may lack one.
+      const lineEnd = form.endsInReturn ? RETURN : LINE_FEED;
+      const ending = pieces.at(-1)?.at(-1) === lineEnd ? null : Uint8Array.of(lineEnd);
+      return { form, text: Attachment.ofPieces([...pieces, ending]) };
+    }
+    return (parts) =>
+      new CoreDecoding(core.startCsvDecoding(reading, parts.map(partToCore)), (records) =>
+        conformed(records, wanted),
+      );
   },
 };

@@ -12,7 +12,7 @@ import type { Prensor } from "../prensor/prensor.js";
 import type { Need } from "../schema/need.js";
 import type { PathLike } from "../schema/path.js";
 import { toSchema, type FieldList, type Schema } from "../schema/schema.js";
-import type { BlockReader } from "./collection.js";
+import { wholeBlock, type BlockReader } from "./collection.js";
 
 export class Derivation {
   readonly #expression: Expression;
@@ -80,7 +80,7 @@ export class Derivation {
     let count = 0;
     for (const [block, first] of blockStarts.slice(0, -1).entries()) {
       signal.throwIfAborted();
-      const records = await reader.readBlock(block, signal);
+      const records = (await reader.startBlock(wholeBlock(blockStarts, block), signal)).finish();
       const result = await renumbering(apply(records), (row) => first + row);
       const rows = result.node([name]).values!.data as BigInt64Array;
       result.dispose();

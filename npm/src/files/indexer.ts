@@ -1,3 +1,4 @@
+import type { Decoding } from "../formats/columns/decoding.js";
 import type { RangeReader } from "../formats/input/ranges.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { Need } from "../schema/need.js";
@@ -25,12 +26,12 @@ export interface FilePieces {
 export interface RecordFormat {
   canSkipErrors: boolean;
   openIndexer(opening: Opening, index: RecordIndex): Indexer;
-  /** `fields` are those of all the records. */
-  parserOf(
+  /** `fields` are those of all the records. The function copies the pieces before it returns. */
+  decoderOf(
     fields: FieldList,
     needs: readonly Need[],
     csv: Opening["csv"],
-  ): (parts: readonly FilePieces[]) => Prensor;
+  ): (parts: readonly FilePieces[]) => Decoding;
 }
 
 /** `none` has no records, and is disposed of. */

@@ -1,7 +1,8 @@
 // The pass that finds the records of JSON Lines, CSV or TFRecord files, and their types.
 import { fail } from "../base/error.js";
 import { encodeText } from "../base/text.js";
-import { readRange, type RangeReader } from "../formats/input/ranges.js";
+import type { RangeReader } from "../formats/input/ranges.js";
+import { Scratch, type Loan } from "../formats/input/scratch.js";
 import { Checksum, checksumOf } from "../runtime/checksum.js";
 import type { Opening } from "./collection.js";
 import { RECORD_FORMATS } from "./record_formats.js";
@@ -18,33 +19,36 @@ const stampOf = ({ name, version }: RangeReader) =>
 
 /** Goes through some files in order, and reads ahead across their ends. */
 class Pass {
-  readonly #chunks: AsyncGenerator<[unknown, Uint8Array], void>;
+  readonly #chunks: AsyncGenerator<[{ loan: Loan }, Uint8Array[]], void>;
 
   constructor(files: readonly RangeReader[], signal: AbortSignal | undefined) {
+    const scratch = new Scratch();
     const chunks = files.flatMap((file) =>
       Array.from({ length: Math.ceil(file.size / CHUNK_BYTES) }, (_, i) => ({
         file,
         start: i * CHUNK_BYTES,
         end: Math.min((i + 1) * CHUNK_BYTES, file.size),
+        loan: scratch.lend(),
       })),
     );
     this.#chunks = sideBySide(
       chunks,
-      ({ file, start, end }, signal) => readRange(file, start, end, signal),
+      ({ file, start, end, loan }, signal) => file.read([{ start, end }], signal, loan),
       signal,
       ({ start, end }) => end - start,
     );
   }
 
-  /** `file` is the next one. Returns its checksum. */
+  /** `file` is the next one. A chunk lasts until `use` returns. Returns its checksum. */
   async over(file: RangeReader, use: (chunk: Uint8Array) => void): Promise<string> {
     const checksum = new Checksum();
     try {
       let sum = checksum.add(new Uint8Array());
       for (let done = 0; done < file.size; done += CHUNK_BYTES) {
-        const [, chunk] = (await this.#chunks.next()).value!;
-        sum = checksum.add(chunk);
-        use(chunk);
+        const [{ loan }, [chunk]] = (await this.#chunks.next()).value!;
+        sum = checksum.add(chunk!);
+        use(chunk!);
+        loan.end();
       }
       return sum;
     } finally {

@@ -101,9 +101,10 @@ export class FileDataset<T> extends AsyncDataset<T> implements Disposable {
     return toSchema(this.#collection.fields);
   }
 
-  /** The lines that were skipped, the fields that became JSON text, and the columns that are left out. */
+  /** The lines that were skipped, the fields that became JSON text, the columns that are left out, and an order that is slow. */
   get warnings(): readonly string[] {
-    return this.#collection.warnings;
+    const [{ warnings }, later] = [this.#collection, this.#cache.warnings];
+    return later.length > 0 ? [...warnings, ...later] : warnings;
   }
 
   get disposed(): boolean {
@@ -305,8 +306,8 @@ export async function openFileDataset(
     const cache = new BlockCache(collection.readerOf(needs), blockStarts, cacheBytes, blockBytes);
     const stage = fetchedStage(count, features, layout, {
       checkAlive: () => cache.checkAlive(),
-      async fetch(wanted) {
-        const { records, numbers } = await cache.fetch(wanted);
+      async fetch(wanted, foresee) {
+        const { records, numbers } = await cache.fetch(wanted, foresee);
         if (!derived) return { records, numbers };
         return {
           records: await renumbering(derived.apply(records), (row) => numbers[row]!),

@@ -53,26 +53,32 @@ export async function openPath(path: string | URL): Promise<RangeReader> {
     });
   }
 
-  async function read(ranges: readonly Range[], signal?: AbortSignal): Promise<Uint8Array[]> {
+  function open(): number {
+    try {
+      return fs.openSync(resolved, "r");
+    } catch (error) {
+      return GONE.includes((error as NodeJS.ErrnoException).code!) ? failChanged(name) : refuse(error);
+    }
+  }
+
+  // Only the reading is awaited. Each of the other calls takes less than a trip to Node's threads.
+  const read: RangeReader["read"] = async (ranges, signal, loan) => {
     signal?.throwIfAborted();
-    const all = allocateBytes(ranges.reduce((sum, { start, end }) => sum + end - start, 0));
+    const size = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+    const all = loan?.take(size) ?? allocateBytes(size);
     let at = 0;
     const targets = ranges.map(({ start, end }) => all.subarray(at, (at += end - start)));
-    const file = await fs.promises
-      .open(resolved)
-      .catch((error: unknown) =>
-        GONE.includes((error as NodeJS.ErrnoException).code!) ? failChanged(name) : refuse(error),
-      );
+    const fd = open();
     try {
-      const { error, isShort } = await fill(file.fd, targets, ranges);
-      const now = await file.stat();
+      const { error, isShort } = await fill(fd, targets, ranges);
+      const now = fs.fstatSync(fd);
       if (isShort || now.size !== opened.size || now.mtimeMs !== opened.mtimeMs) failChanged(name);
       if (error) refuse(error);
       return targets;
     } finally {
-      await file.close();
+      fs.closeSync(fd);
     }
-  }
+  };
 
   return {
     name,

@@ -1,6 +1,8 @@
 // JSON Lines, CSV and TFRecord files as a collection.
 import { fail, TensorNestError } from "../base/error.js";
+import { finishedBy, type Decoding } from "../formats/columns/decoding.js";
 import { readCoalesced, type Range, type RangeReader } from "../formats/input/ranges.js";
+import { Scratch, type Loan } from "../formats/input/scratch.js";
 import type { Prensor } from "../prensor/prensor.js";
 import type { Need } from "../schema/need.js";
 import type { FieldList } from "../schema/schema.js";
@@ -79,31 +81,21 @@ export class RecordFiles implements Collection {
   }
 
   readerOf(needs: readonly Need[]): BlockReader {
-    const parse = RECORD_FORMATS[this.format].parserOf(this.fields, needs, this.csv);
-    // Every record was read once before, so only a change can make one fail.
-    const parseKnown = (pieces: Uint8Array[][], count: number, places: number[]): Prensor => {
-      try {
-        const records = parse(
-          places.map((place, i) => ({ file: this.findings.files[place]!, pieces: pieces[i]! })),
-        );
-        if (records.size === count) return records;
-        records.dispose();
-      } catch (error) {
-        if (!(error instanceof TensorNestError) || error.code === "RESOURCE_EXHAUSTED") throw error;
-      }
-      failStale({
-        name: places
-          .map((place) => this.files[place]!.name)
-          .slice(0, 3)
-          .join(" or "),
-      });
+    const decode = RECORD_FORMATS[this.format].decoderOf(this.fields, needs, this.csv);
+    const scratch = new Scratch();
+    const start = (pieces: Uint8Array[][], count: number, places: number[]): Decoding => {
+      const parts = places.map((place, i) => ({ file: this.findings.files[place]!, pieces: pieces[i]! }));
+      return finishedBy(decode(parts), (finish) => this.#asIndexed(finish, count, places));
     };
     return {
-      readBlock: async (block, signal) => {
-        const [first, end] = [this.blockStarts[block]!, this.blockStarts[block + 1]!];
+      startBlock: async ({ first, end }, signal) => {
         const place = placeOf(this.#fileStarts, first);
-        const pieces = await this.#read(place, [first, end], signal);
-        return parseKnown([pieces], end - first, [place]);
+        const loan = scratch.lend();
+        try {
+          return start([await this.#read(place, [first, end], signal, loan)], end - first, [place]);
+        } finally {
+          loan.end();
+        }
       },
       readRecords: async (records, signal) => {
         const runs = runsOf(this.#fileStarts, records);
@@ -112,11 +104,8 @@ export class RecordFiles implements Collection {
         const pieces: Uint8Array[][] = [];
         for (let i = 0; i < runs.length; i += MOST_OPEN_FILES)
           pieces.push(...(await Promise.all(runs.slice(i, i + MOST_OPEN_FILES).map(read))));
-        return parseKnown(
-          pieces,
-          records.length,
-          runs.map(({ place }) => place),
-        );
+        const places = runs.map(({ place }) => place);
+        return start(pieces, records.length, places).finish();
       },
     };
   }
@@ -129,14 +118,27 @@ export class RecordFiles implements Collection {
     this.index.dispose();
   }
 
+  /** Every record was read once before, so only a change can make one fail. */
+  #asIndexed(finish: () => Prensor, count: number, places: number[]): Prensor {
+    try {
+      const records = finish();
+      if (records.size === count) return records;
+      records.dispose();
+    } catch (error) {
+      if (!(error instanceof TensorNestError) || error.code === "RESOURCE_EXHAUSTED") throw error;
+    }
+    const names = places.slice(0, 3).map((place) => this.files[place]!.name);
+    failStale({ name: names.join(" or ") });
+  }
+
   /** `bounds` has a first record and an end for each range of one file. */
-  async #read(place: number, bounds: number[], signal: AbortSignal): Promise<Uint8Array[]> {
+  async #read(place: number, bounds: number[], signal: AbortSignal, loan?: Loan): Promise<Uint8Array[]> {
     const [offsets, base] = [this.index.starts(bounds), this.#fileOffsets[place]!];
     const ranges: Range[] = [];
     for (let i = 0; i < offsets.length; i += 2)
       ranges.push({ start: offsets[i]! - base, end: offsets[i + 1]! - base });
     const file = this.files[place]!;
-    const pieces = await readCoalesced(file, ranges, file.worthSkipping, signal);
+    const pieces = await readCoalesced(file, ranges, file.worthSkipping, signal, loan);
     return withoutSkipped(pieces, ranges, this.#skipped[place]!);
   }
 }

@@ -1,9 +1,11 @@
 // The formats whose records lie one after another, and can be read one at a time.
+import { CoreDecoding } from "../formats/columns/decoding.js";
 import { FieldSelection, select } from "../formats/columns/selection.js";
 import { ExampleReading } from "../formats/framed/examples.js";
-import { readChunks } from "../formats/framed/reader.js";
-import { JsonReader, readJSON } from "../formats/json/read.js";
+import { JsonReader, jsonOptionsToCore } from "../formats/json/read.js";
 import { Prensor } from "../prensor/prensor.js";
+import { Attachment } from "../runtime/attachment.js";
+import * as core from "../runtime/calls.generated.js";
 import { stepsWhere, type Need } from "../schema/need.js";
 import { toSchema, type FieldList } from "../schema/schema.js";
 import { csv } from "./csv_format.js";
@@ -14,21 +16,6 @@ const piecesOf = (parts: readonly FilePieces[]) => parts.flatMap(({ pieces }) =>
 
 const schemaFor = (fields: FieldList, needs: readonly Need[]) =>
   toSchema(select(fields, FieldSelection.of(needs, {}), []));
-
-const [NEWLINE, FIRST_OF_BOM] = [0x0a, 0xef];
-
-/** A file's first record brings any BOM with it, and its last may lack a line end. */
-function joinLines(pieces: readonly Uint8Array[]): Uint8Array {
-  if (pieces.length === 1) return pieces[0]!;
-  const joined = new Uint8Array(pieces.reduce((sum, { length }) => sum + length + 1, 0));
-  let end = 0;
-  for (const piece of pieces) {
-    const text = piece[0] === FIRST_OF_BOM ? piece.subarray(3) : piece;
-    joined.set(text, end);
-    joined[(end += text.length + 1) - 1] = NEWLINE;
-  }
-  return joined.subarray(0, end);
-}
 
 const jsonl: RecordFormat = {
   canSkipErrors: true,
@@ -51,11 +38,17 @@ const jsonl: RecordFormat = {
     };
     return new ScanningIndexer(finder, index, false);
   },
-  parserOf(fields, needs) {
-    const schema = schemaFor(fields, needs);
-    const [paths, outlines] = [stepsWhere(needs, true), stepsWhere(needs, false)];
+  decoderOf(fields, needs) {
+    const options = jsonOptionsToCore(
+      { schema: schemaFor(fields, needs), paths: stepsWhere(needs, true) },
+      { outlines: stepsWhere(needs, false) },
+    );
+    // Objects need nothing between them, so the last line of a file may lack its end.
     return (parts) =>
-      Prensor.adopt(readJSON(joinLines(piecesOf(parts)), { schema, paths }, outlines));
+      new CoreDecoding(
+        core.startJsonDecoding(options, Attachment.ofPieces(piecesOf(parts))),
+        (native) => Prensor.adopt({ native, warnings: [] }),
+      );
   },
 };
 
@@ -75,10 +68,10 @@ const tfrecord: RecordFormat = {
     };
     return new ScanningIndexer(finder, index, true);
   },
-  parserOf(fields, needs) {
+  decoderOf(fields, needs) {
     const schema = schemaFor(fields, needs);
     const reading = new ExampleReading({ schema, paths: needs.map(({ steps }) => steps) });
-    return (parts) => readChunks(piecesOf(parts), reading.openReader(), reading.fields);
+    return (parts) => reading.startDecoding(piecesOf(parts));
   },
 };
 

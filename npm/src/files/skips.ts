@@ -62,7 +62,7 @@ export class SkippingScanner {
   constructor(private readonly scanner: RecordScanner) {}
 
   hold(chunk: Uint8Array): void {
-    this.#held.push(chunk);
+    this.#held.push(new Uint8Array(chunk));
   }
 
   scan({ parsedBytes, bounds }: Omit<Skips, "warnings">): void {

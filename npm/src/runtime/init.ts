@@ -33,6 +33,10 @@ const MAX_AUTO_THREADS = 8;
 const MAX_THREADS = 64;
 
 let started: Promise<RuntimeInfo> | undefined;
+let startedThreads = 1;
+
+/** @internal */
+export const threadCount = () => startedThreads;
 
 export async function initOn(host: Host, options: InitOptions): Promise<RuntimeInfo> {
   const threads = inCall("init", () => checkInitOptions(options));
@@ -82,6 +86,7 @@ async function start(
     return { ...(await start(host, 1, wasmUrls)), reason: `workers could not start: ${cause}` };
   }
   inCall("init", () => startThreads(threads));
+  startedThreads = threads;
   return { threads, simd: true, ...why };
 }
 

@@ -5,6 +5,8 @@ import { core } from "./core.js";
 export class Native<Kind extends string = string> {
   declare private readonly kind: Kind;
   #address: number;
+  /** For what is kept of it elsewhere. */
+  beforeDelete: (() => void) | undefined;
 
   constructor(address: number) {
     this.#address = address;
@@ -17,6 +19,7 @@ export class Native<Kind extends string = string> {
 
   /** It is no call, so it leaves the last reply as it is. */
   delete(): void {
+    this.beforeDelete?.();
     core()._release_object(this.#address);
     this.#address = 0;
   }

@@ -6,9 +6,11 @@ import { Results } from "../elements/results.js";
 import type { Layout } from "../elements/spec.js";
 import { valuesToCore } from "../elements/values.js";
 import type { Stage } from "../stages/stage.js";
+import { outlookOver, type Outlook } from "./foresight.js";
+import { layoutsAfter, type Layouts } from "./layouts.js";
 import type { PausedReading } from "./paused_reading.js";
 import type { Scheduler } from "./scheduler.js";
-import { ITEM_WORDS, selectItems, type Selection } from "./selection.js";
+import { ITEM_WORDS, type Selection } from "./selection.js";
 
 /** About how many records a pass holds as JS values at once. */
 const CHUNK_RECORDS = 256;
@@ -20,39 +22,33 @@ export function chunkSize(stage: Stage): number {
 /** What the maps of a dataset returned in one read, and the layouts that follow from that. */
 export interface Outcome {
   results: Map<Stage, Results>;
-  layouts: Map<Stage, Layout | undefined>;
+  layouts: Layouts;
 }
 
-export const NO_MAPS: Outcome = { results: new Map(), layouts: new Map() };
+export const NO_MAPS: Outcome = { results: new Map(), layouts: (stage) => stage.layout };
 
-export const layoutIn = (outcome: Outcome, stage: Stage) =>
-  stage.layout ?? outcome.layouts.get(stage)!;
+export const layoutIn = (outcome: Outcome, stage: Stage) => outcome.layouts(stage)!;
 
 /** What reads the inputs of the maps. */
 interface InputReader {
   readonly scheduler: Scheduler;
-  each(stage: Stage, selection: Selection): Resumable<unknown[]>;
+  each(stage: Stage, selection: Selection, outlook: Outlook): Resumable<unknown[]>;
 }
 
-export function* callMaps(reader: InputReader, reading: PausedReading): Resumable<Outcome> {
-  const { maps, stages } = reading.stage.list;
-  const outcome: Outcome = { results: new Map(), layouts: new Map() };
-  for (const [number, map] of maps.entries()) {
-    outcome.results.set(map, yield* callMap(reader, reading, map, number));
+export function* callMaps(
+  reader: InputReader,
+  reading: PausedReading,
+  outlook?: Outlook,
+): Resumable<Outcome> {
+  if (reading.stage.list.maps.length === 0) return NO_MAPS;
+  const results = new Map<Stage, Results>();
+  const ofMaps = new Map<Stage, Layout | undefined>();
+  for (const [number, map] of reading.maps) {
+    const returned = yield* callMap(reader, reading, map, number, outlook);
+    results.set(map, returned);
+    ofMaps.set(map, returned.layout);
   }
-  // Elements that are not stacked may differ as they please, so only groups need a layout then.
-  const find = (stage: Stage): Layout | undefined => {
-    if (!stage.layout && !outcome.layouts.has(stage)) {
-      const results = outcome.results.get(stage);
-      outcome.layouts.set(
-        stage,
-        results ? results.layout : stage.layoutFrom(stage.inputs.map(find)),
-      );
-    }
-    return layoutIn(outcome, stage);
-  };
-  for (const stage of stages) if (reading.mode !== "each" || stage.definition.size) find(stage);
-  return outcome;
+  return { results, layouts: layoutsAfter(reading.stage, ofMaps, reading.mode !== "each") };
 }
 
 function* callMap(
@@ -60,6 +56,7 @@ function* callMap(
   reading: PausedReading,
   map: Stage,
   number: number,
+  outlook: Outlook | undefined,
 ): Resumable<Results> {
   const { fn, declared, prefetch } = map.definition.mapping!;
   const wanted = core.wantedItems(reading.native, number);
@@ -77,8 +74,8 @@ function* callMap(
 
   const step = chunkSize(map);
   for (let first = 0; first < seeds.length; first += step) {
-    const chunk = selectItems(items.subarray(first * ITEM_WORDS, (first + step) * ITEM_WORDS));
-    const calls = (yield* reader.each(map.inputs[0]!, chunk)).map(
+    const rest = outlookOver(map.inputs[0]!, items.subarray(first * ITEM_WORDS));
+    const calls = (yield* reader.each(rest.stage, rest.select(0, step), outlook ?? rest)).map(
       (element, i) => () => fn(element, Number(indexAt(first + i)), seeds[first + i]!),
     );
     const promises = prefetch && calls.map((call) => reader.scheduler.run(map, prefetch, call));

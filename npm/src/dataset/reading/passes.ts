@@ -26,6 +26,7 @@ import {
   batched,
   checkEnds,
   inRuns,
+  picked,
   pinned,
   shuffled,
   shuffledLike,
@@ -61,11 +62,7 @@ export function* filtered(reader: Reader, input: Stage, fn: unknown): Resumable<
       index++;
     }
   }
-  const index = kept.slice(0, count);
-  return shuffledLike(
-    input,
-    pinned(input, { draws: true }).followedBy({ kind: "pick", value: index }),
-  );
+  return shuffledLike(input, picked(input, kept.slice(0, count)));
 }
 
 export interface BucketOptions {

@@ -8,6 +8,7 @@ import type { Pool } from "../elements/pool.js";
 import { checkLayoutFits, failUnknownSpec, type Layout } from "../elements/spec.js";
 import { heapValuesOf } from "../elements/values.js";
 import type { Stage } from "../stages/stage.js";
+import { foresightOf, outlookAfter, type Outlook } from "./foresight.js";
 import { callMaps, layoutIn, NO_MAPS, type Outcome } from "./maps.js";
 import { PausedReading } from "./paused_reading.js";
 import { Scheduler } from "./scheduler.js";
@@ -27,11 +28,11 @@ export class Reader {
     private readonly pool?: Pool,
   ) {}
 
-  /** Each element by itself. */
-  each(stage: Stage, selection: Selection): Resumable<unknown[]> {
-    return this.#read(stage, "each", selection, (trace, outcome) =>
-      separateElements(trace, selection.shape[0] ?? 1, stage, outcome, this.pool),
-    );
+  /** Each element by itself. The read of a map's input has the outlook of the read that it serves. */
+  each(stage: Stage, selection: Selection, outlook?: Outlook): Resumable<unknown[]> {
+    const decode = (trace: Trace, outcome: Outcome) =>
+      separateElements(trace, selection.shape[0] ?? 1, stage, outcome, this.pool);
+    return this.#read(stage, "each", selection, decode, undefined, outlook);
   }
 
   /** One nest, under the selection's axes. `outFor` checks the `out` option against its layout. */
@@ -82,7 +83,7 @@ export class Reader {
     try {
       yield* reading.fetch(this.scheduler);
       const outcome = yield* callMaps(this, reading);
-      const layout = stage.layout ?? outcome.layouts.get(stage) ?? wanted ?? failUnknownSpec();
+      const layout = outcome.layouts(stage) ?? wanted ?? failUnknownSpec();
       if (wanted) checkLayoutFits(layout, wanted);
       return keep((held) => core.holdWhole(held, reading.native), layout);
     } finally {
@@ -97,16 +98,17 @@ export class Reader {
     selection: Selection,
     decode: (trace: Trace, outcome: Outcome) => R,
     prepare?: (layout: Layout) => void,
+    outlook = outlookAfter(stage, selection),
   ): Resumable<R> {
     const { list } = stage;
     if (list.maps.length + list.fetches.length === 0) {
       prepare?.(stage.layout!);
-      return decode(core.readDataset(list.forCore(), mode, selection), NO_MAPS);
+      return decode(core.readDataset(list.forReading(), mode, selection), NO_MAPS);
     }
     const reading = new PausedReading(stage, mode, selection);
     try {
-      yield* reading.fetch(this.scheduler);
-      const outcome = yield* callMaps(this, reading);
+      yield* reading.fetch(this.scheduler, outlook && ((source) => foresightOf(outlook, source)));
+      const outcome = yield* callMaps(this, reading, outlook);
       prepare?.(layoutIn(outcome, stage));
       return decode(core.finishReading(reading.native), outcome);
     } finally {

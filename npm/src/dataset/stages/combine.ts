@@ -41,20 +41,16 @@ function checkList(datasets: unknown): Stage[] {
   return inputs.length > 0 ? inputs : invalid("it needs at least one dataset");
 }
 
-/** The narrowest layout that fits all that are known. `numbers` are the inputs' places in the list. */
-function commonLayout(layouts: readonly (Layout | undefined)[], numbers?: readonly number[]) {
-  return layouts.reduce((common, layout, i) => {
-    if (!common || !layout) return common ?? layout;
-    return inPlace(`datasets[${numbers?.[i] ?? i}]`, () => widenLayout(common, layout));
-  });
-}
+/** `number` is the input's place in the user's list. */
+const widenFor = (common: Layout, layout: Layout, number: number) =>
+  inPlace(`datasets[${number}]`, () => widenLayout(common, layout));
 
 export function concatenated(datasets: unknown): Stage {
   return new Stage({
     kind: "concat",
     value: {},
     inputs: checkList(datasets),
-    layout: commonLayout,
+    widen: widenFor,
   });
 }
 
@@ -95,7 +91,7 @@ export function mixed(datasets: unknown, options: MixOptions): Stage {
     inputs: used.map((i) => all[i]!),
     value: { weights, seed },
     identity: [seed, ...weights].join(),
-    layout: (layouts) => commonLayout(layouts, used),
+    widen: (common, layout, place) => widenFor(common, layout, used[place]!),
     shuffleSeed: seed,
     isAsync: all.some((input) => input.isAsync),
   });

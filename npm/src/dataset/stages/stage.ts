@@ -27,6 +27,12 @@ export interface FetchedRecords {
   numbers: Uint32Array;
 }
 
+/**
+ * The records that the reads after this one will want, if they go on in order: each once, rising.
+ * It passes over about `skip` records from the start of this read, and then looks at about `count`.
+ */
+export type Foresight = (skip: number, count: number) => Uint32Array;
+
 /** One source or transform, with its arguments checked. */
 export type Definition = StageArguments & Traits;
 
@@ -39,11 +45,15 @@ export interface Traits {
   identity?: string;
   /** From the inputs' layouts, of which some may be unknown. Without it, that of the first. */
   layout?: (inputs: readonly (Layout | undefined)[]) => Layout | undefined;
+  /** Instead of `layout`: the narrowest that fits both `common` and that of the input at `place`. */
+  widen?: (common: Layout, layout: Layout, place: number) => Layout;
+  /** That of the stages which this one does the work of, if it is a shorter way. */
+  fingerprint?: string;
   /** Throws once what a source reads is gone. */
   checkAlive?: () => void;
 
   /** For files: gets the wanted records, which rise, in any order. The caller disposes of them. */
-  fetch?: (wanted: Uint32Array) => Promise<FetchedRecords>;
+  fetch?: (wanted: Uint32Array, foresee: Foresight | undefined) => Promise<FetchedRecords>;
   /** For a zip: the element made of one from each input. */
   pack?: (elements: readonly unknown[]) => unknown;
   mapping?: Mapping;
@@ -86,6 +96,7 @@ export class Stage {
     const most = (of: (input: Stage) => number, least = 0) =>
       inputs.reduce((greatest, input) => Math.max(greatest, of(input)), least);
     this.inputs = inputs;
+    this.#fingerprint = definition.fingerprint;
     this.#depth = 1 + most((input) => input.#depth);
     if (this.#depth > MAX_DEPTH) {
       fail("RESOURCE_EXHAUSTED", `the pipeline is past the limit of ${MAX_DEPTH} stages in a row`);
@@ -101,7 +112,7 @@ export class Stage {
     const forMaps = Math.ceil(most((input) => input.ahead, mapping?.prefetch ?? 1) / size);
     this.ahead = Math.max(forMaps, this.readsFiles ? STEPS_AHEAD : 1);
     // The list is not kept, since most stages are never read themselves.
-    const measured = measureDataset(new StageList<Stage>(this).forCore());
+    const measured = measureDataset(new StageList<Stage>(this).whole());
     this.length = measured.count;
     this.isEndless = measured.isEndless;
     // Even where some are unknown, this checks that the rest agree.
@@ -130,8 +141,14 @@ export class Stage {
   }
 
   layoutFrom(inputs: readonly (Layout | undefined)[]): Layout | undefined {
-    const { layout } = this.definition;
+    const { layout, widen } = this.definition;
+    if (widen) return inputs.reduce((common, each, place) => this.widened(common, each, place));
     return layout ? layout(inputs) : inputs[0];
+  }
+
+  /** For a stage that has `widen`. */
+  widened(common: Layout | undefined, layout: Layout | undefined, place: number) {
+    return common && layout ? this.definition.widen!(common, layout, place) : (common ?? layout);
   }
 
   followedBy(definition: Definition): Stage {

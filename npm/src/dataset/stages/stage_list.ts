@@ -1,13 +1,17 @@
 import type * as core from "../../runtime/calls.generated.js";
 import { heap } from "../../runtime/core.js";
 import { Tensor } from "../../tensor/tensor.js";
+import { keptBuild } from "./kept_builds.js";
+
+/** A longer list is sent once, and kept. */
+const MOST_SENT_STAGES = 12;
 
 /**
  * What the core is told of a stage. That of a pick is the input's index at each position, and that of
  * runs is where each starts, and then the end.
  */
 export type StageArguments =
-  | Exclude<core.StageArguments, { kind: "pick" | "runs" }>
+  | Exclude<core.StageArguments, { kind: "pick" | "runs" | "built" }>
   | { kind: "pick"; value: Uint32Array }
   | { kind: "runs"; value: Uint32Array; packing?: core.Packing };
 
@@ -37,9 +41,14 @@ export class StageList<Stage extends Listable<Stage>> {
   }
 
   /** One that is to be held brings its indices along. */
-  forCore(isToBeHeld = false): core.Stage[] {
+  whole(isToBeHeld = false): core.Stage[] {
     this.checkAlive();
     return isToBeHeld ? this.#toCore(true) : this.#forCore;
+  }
+
+  forReading(): core.Stage[] {
+    if (this.stages.length <= MOST_SENT_STAGES) return this.whole();
+    return [keptBuild(this.#forCore, () => this.checkAlive())];
   }
 
   #add(stage: Stage): void {

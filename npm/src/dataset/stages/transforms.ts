@@ -178,6 +178,26 @@ export function pinned(input: Stage, { draws }: { draws: boolean }): Stage {
   });
 }
 
+/** The pick that gives a stage's elements in epoch 0, if that pick's own input is pinned. */
+function pinnedPickOf(stage: Stage): { input: Stage; index: Uint32Array } | undefined {
+  const { definition, inputs } = stage;
+  if (definition.kind === "shuffle" && definition.value.sparesFirstEpoch)
+    return pinnedPickOf(inputs[0]!);
+  const below = inputs[0]?.definition;
+  return definition.kind === "pick" && below?.kind === "pin" && below.value.pinsDraws
+    ? { input: inputs[0]!, index: definition.value }
+    : undefined;
+}
+
+/** The elements of epoch 0 at `index`. Picks in a row become one, so that no read goes through each. */
+export function picked(input: Stage, index: Uint32Array): Stage {
+  const plain = pinned(input, { draws: true }).followedBy({ kind: "pick", value: index });
+  const earlier = pinnedPickOf(input);
+  if (!earlier) return plain;
+  const value = index.map((position) => earlier.index[position]!);
+  return earlier.input.followedBy({ kind: "pick", value, fingerprint: plain.fingerprint });
+}
+
 /** Pinning undoes a shuffle of `input` in later epochs, so what was taken from it is shuffled anew. */
 export function shuffledLike(input: Stage, taken: Stage): Stage {
   const seed = input.shuffleSeed;

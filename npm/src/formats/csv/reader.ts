@@ -54,6 +54,11 @@ function decode(decoder: TextDecoder, bytes?: Uint8Array): string {
   }
 }
 
+export function readerOptionsToCore(options: CSVOptions, use: CsvUse): core.CsvOptions {
+  const { limit, isText = false, fieldsOnly = false, marksRows = false } = use;
+  return { ...csvOptionsToCore(options), limit, allowsNul: isText, fieldsOnly, marksRows };
+}
+
 export class CsvReader extends Handle {
   readonly #decoder: TextDecoder | undefined;
   readonly #wanted: ReadOptions;
@@ -62,17 +67,8 @@ export class CsvReader extends Handle {
   #isAtStart = true;
 
   constructor(options: CSVOptions, use: CsvUse) {
-    const { limit, isText = false, fieldsOnly = false, marksRows = false } = use;
-    const decoder = isText ? undefined : decoderFor(options.encoding);
-    super(
-      core.openCsvReader({
-        ...csvOptionsToCore(options),
-        limit,
-        allowsNul: isText,
-        fieldsOnly,
-        marksRows,
-      }),
-    );
+    const decoder = use.isText ? undefined : decoderFor(options.encoding);
+    super(core.openCsvReader(readerOptionsToCore(options, use)));
     this.#decoder = decoder;
     this.#wanted = {
       schema: checkSchema(options.schema),
@@ -98,12 +94,6 @@ export class CsvReader extends Handle {
     core.startCsvInput(this.#native, name.toWellFormed(), isNamedTsv(name));
     this.#name = name;
     this.#isAtStart = true;
-  }
-
-  /** An input that is only whole rows, of a file whose start has been read before. */
-  startRows(form: core.CsvRowForm): void {
-    core.startCsvRows(this.#native, form);
-    this.#isAtStart = false;
   }
 
   /** Of the input that has just ended. */

@@ -3,8 +3,11 @@ import { checkBoolean } from "../../base/arguments.js";
 import { invalid } from "../../base/error.js";
 import { describe } from "../../base/objects.js";
 import type { Prensor } from "../../prensor/prensor.js";
+import { Attachment } from "../../runtime/attachment.js";
 import * as core from "../../runtime/calls.generated.js";
 import type { FieldList } from "../../schema/schema.js";
+import { CoreDecoding, type Decoding } from "../columns/decoding.js";
+import { conformed } from "../columns/parts.js";
 import {
   checkSchema,
   needsOf,
@@ -37,8 +40,13 @@ export class ExampleReading {
   }
 
   openReader({ fieldsOnly = false } = {}): RecordReader {
-    const names = this.#selection.isWhole ? undefined : this.#selection.names;
-    return new RecordReader(core.openExampleReader(names, this.#readsFeatureLists, fieldsOnly));
+    return new RecordReader(core.openExampleReader(this.#optionsToCore(fieldsOnly)));
+  }
+
+  /** Of whole frames. */
+  startDecoding(frames: readonly Uint8Array[]): Decoding {
+    const native = core.startExampleDecoding(this.#optionsToCore(false), Attachment.ofPieces(frames));
+    return new CoreDecoding(native, (records) => conformed(records, this.fields));
   }
 
   /** Gives `records` back, or disposes of them and throws if they lack a feature that a path names. */
@@ -49,5 +57,10 @@ export class ExampleReading {
     invalid(
       `no record has the feature ${describe(missing)}. If it may be missing, declare it in schema`,
     );
+  }
+
+  #optionsToCore(fieldsOnly: boolean): core.ExampleOptions {
+    const names = this.#selection.isWhole ? undefined : this.#selection.names;
+    return { names, readsFeatureLists: this.#readsFeatureLists, fieldsOnly };
   }
 }

@@ -13,6 +13,10 @@ export class Expansion {
     this.addInput(inputBytes);
   }
 
+  get room(): number {
+    return this.#room;
+  }
+
   addInput(bytes: number): void {
     this.#room += BYTES_PER_INPUT_BYTE * bytes;
   }

@@ -1,4 +1,5 @@
 import { fail } from "../../base/error.js";
+import type { Loan } from "./scratch.js";
 
 export interface Range {
   start: number;
@@ -14,8 +15,11 @@ export interface RangeReader {
   version?: string | undefined;
   /** A shorter gap between two ranges costs less to read than to skip. */
   worthSkipping: number;
-  /** Each range lies in the file, and is not empty. Throws if the file has changed since it was opened. */
-  read(ranges: readonly Range[], signal?: AbortSignal): Promise<Uint8Array[]>;
+  /**
+   * Each range lies in the file, and is not empty. Throws if the file has changed since it was opened.
+   * A source that fills memory of its own choice takes that from `loan`.
+   */
+  read(ranges: readonly Range[], signal?: AbortSignal, loan?: Loan): Promise<Uint8Array[]>;
   /** For bytes in memory. */
   readNow?: (ranges: readonly Range[]) => Uint8Array[];
 }
@@ -30,6 +34,7 @@ export async function readCoalesced(
   ranges: readonly Range[],
   gap: number,
   signal?: AbortSignal,
+  loan?: Loan,
 ): Promise<Uint8Array[]> {
   const spans: Range[] = [];
   const spanOf = new Map<Range, number>();
@@ -39,7 +44,7 @@ export async function readCoalesced(
     else spans.push({ start: range.start, end: range.end });
     spanOf.set(range, spans.length - 1);
   }
-  const read = await file.read(spans, signal);
+  const read = await file.read(spans, signal, loan);
   return ranges.map((range) => {
     const i = spanOf.get(range)!;
     return read[i]!.subarray(range.start - spans[i]!.start, range.end - spans[i]!.start);

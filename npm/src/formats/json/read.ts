@@ -69,14 +69,16 @@ const TEXT_PIECE = 1 << 18;
 /** Input up to this size is read in one call, by a reader that the core keeps. */
 const MOST_SMALL_BYTES = 1 << 14;
 
-interface ReaderUse {
+/** @internal */
+export interface ReaderUse {
   fromObjects?: boolean;
   fieldsOnly?: boolean;
   /** These fields are read without the ones below them, and then no path need exist. */
   outlines?: Outlines | undefined;
 }
 
-function optionsToCore(
+/** @internal */
+export function jsonOptionsToCore(
   options: JSONOptions,
   { fromObjects = false, fieldsOnly = false, outlines }: ReaderUse,
 ): core.JsonOptions {
@@ -102,7 +104,7 @@ export class JsonReader extends Handle {
   #isAtStart = true;
 
   constructor(options: JSONOptions, use: ReaderUse = {}) {
-    super(core.openJsonReader(optionsToCore(options, use)));
+    super(core.openJsonReader(jsonOptionsToCore(options, use)));
   }
 
   get #native(): Native<"JsonReader"> {
@@ -214,7 +216,7 @@ export function checkJSON(input: unknown, options: JSONOptions): JSONOptions {
 function readSmall(input: unknown, options: JSONOptions): Parsed | undefined {
   const given = typeof input === "string" ? input : bytesOf(input, "input");
   if (given.length > MOST_SMALL_BYTES) return undefined;
-  const reader = keptReader(options, () => optionsToCore(options, {}));
+  const reader = keptReader(options, () => jsonOptionsToCore(options, {}));
   if (!reader) return undefined;
   const bytes = typeof given === "string" ? encodeJsonText(given) : given;
   checkStart(bytes);

@@ -1,11 +1,12 @@
 import { checkAttached } from "../../base/bytes.js";
 import { fail, inPlace } from "../../base/error.js";
 import { checkFieldLimits } from "../../base/limits.js";
-import type { Prensor } from "../../prensor/prensor.js";
+import { Prensor } from "../../prensor/prensor.js";
 import * as core from "../../runtime/calls.generated.js";
 import { fieldsToCore, type FieldList } from "../../schema/schema.js";
 import type { TimeUnit } from "../../schema/time.js";
 import { decimalForm } from "../columns/decimal.js";
+import { CoreDecoding, finishedBy, type Decoding } from "../columns/decoding.js";
 import { RecordParts, withParts } from "../columns/parts.js";
 import { select, withDeclared, type FieldSelection } from "../columns/selection.js";
 import { Expansion } from "../input/expansion.js";
@@ -108,7 +109,7 @@ export class ParquetReader {
     signal?.throwIfAborted();
     if (this.file.source.readNow) return this.readNow(numbers);
     const groups = this.#locate(numbers);
-    const fetch = (i: number) => readCoalesced(this.file.source, groups[i]!.chunks, 0, signal);
+    const fetch = (i: number) => this.#fetch(groups[i]!, signal);
     const parts = new RecordParts();
     try {
       let done = 0;
@@ -119,6 +120,26 @@ export class ParquetReader {
     } finally {
       parts.dispose();
     }
+  }
+
+  /** Fetches one row group, and leaves the rest to the background. */
+  async startDecoding(number: number, signal: AbortSignal): Promise<Decoding> {
+    const [group] = this.#locate([number]) as [Group];
+    const bytes = this.file.source.readNow?.(group.chunks) ?? (await this.#fetch(group, signal));
+    const native = this.#toCore(group, bytes, (...given) =>
+      core.startRowGroupDecoding(...given, group.expansion.room),
+    );
+    const decoding = new CoreDecoding(native, (records) => Prensor.adopt({ native: records, warnings: [] }));
+    return finishedBy(decoding, (finish) =>
+      withParts((parts) => {
+        parts.adopt(inPlace(`row group ${number}`, finish));
+        return parts.concat(this.fields);
+      }),
+    );
+  }
+
+  #fetch({ chunks }: Group, signal: AbortSignal | undefined): Promise<Uint8Array[]> {
+    return readCoalesced(this.file.source, chunks, 0, signal);
   }
 
   #filled(): number[] {
@@ -142,17 +163,26 @@ export class ParquetReader {
     });
   }
 
-  #decode(parts: RecordParts, { number, chunks, expansion }: Group, bytes: Uint8Array[]): void {
+  #decode(parts: RecordParts, group: Group, bytes: Uint8Array[]): void {
+    this.#toCore(group, bytes, (...given) =>
+      parts.add(group.expansion.inCore((room) => core.decodeRowGroup(...given, room))),
+    );
+  }
+
+  #toCore<T>(
+    { number, chunks, expansion }: Group,
+    bytes: Uint8Array[],
+    send: (rowCount: number, schema: core.FieldSchema[], columns: core.Chunk[]) => T,
+  ): T {
     for (const chunk of bytes) checkAttached(chunk, "the source");
-    inPlace(`row group ${number}`, () => {
+    return inPlace(`row group ${number}`, () => {
       const columns = this.#leaves.map(({ name, leaf, links, form }, i) => {
         const { column, start } = chunks[i]!;
         const reader = new PageReader(this.file.library, column, leaf.level, expansion);
         const pages = inPlace(`column ${name}`, () => reader.read(bytes[i]!, start));
         return { name, leaf: leaf.level, links, form, pages };
       });
-      const [rowCount, schema] = [this.file.rowCounts[number]!, fieldsToCore(this.#stored)];
-      parts.add(expansion.inCore((room) => core.decodeRowGroup(rowCount, schema, columns, room)));
+      return send(this.file.rowCounts[number]!, fieldsToCore(this.#stored), columns);
     });
   }
 }
