@@ -19,6 +19,7 @@ endfunction()
 # These leave their loops to kernels elsewhere.
 optimise_unit(expression -Oz)
 optimise_unit(dataset -Oz)
+set_source_files_properties(dataset/fetched.cpp dataset/reading.cpp dataset/transforms.cpp PROPERTIES UNITY_GROUP routing)
 optimise_unit(time -Oz)
 set(record_rules pipeline/lessons pipeline/live_steps prensor/from_tensors prensor/unite)
 list(TRANSFORM record_rules APPEND .cpp)
@@ -34,7 +35,7 @@ optimise_unit(csv_rules -Oz)
 compile_for_speed(column_kernels
   base/crc base/hash base/text base/utf8
   tensor/arithmetic tensor/compare tensor/convert tensor/float16 tensor/strided tensor/take
-  prensor/dense prensor/index_tensors prensor/partition prensor/partitioned prensor/sparse)
+  prensor/blocks prensor/dense prensor/index_tensors prensor/partition prensor/partitioned prensor/sparse)
 compile_for_speed(feature_kernels
   rows/choose rows/groups rows/key_index rows/matcher rows/sort rows/windows
   time/clock_time time/iso_time time/kernels time/zone)

@@ -290,6 +290,22 @@ void BackgroundTask::finish() {
   if (state_->failure) std::rethrow_exception(state_->failure);
 }
 
+BackgroundLoop::BackgroundLoop(size_t count, std::function<void(size_t, size_t)> task)
+    : count_(count), task_(std::move(task)) {
+  for (size_t thread = 1; thread < thread_count(); ++thread) {
+    helpers_.push_back(std::make_unique<BackgroundTask>([this, thread] { work(thread); }));
+  }
+}
+
+void BackgroundLoop::work(size_t thread) {
+  for (size_t index = next_++; index < count_; index = next_++) task_(index, thread);
+}
+
+void BackgroundLoop::finish() {
+  work(0);
+  for (const std::unique_ptr<BackgroundTask>& helper : helpers_) helper->finish();
+}
+
 size_t worthwhile_tasks(uint64_t total_bytes) noexcept {
 #ifdef TENSORNEST_INSTRUMENTED  // so that the sanitizers see threads in small tests too
   constexpr size_t kMinTaskBytes = size_t{4} << 10;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "base/function_ref.h"
 
@@ -50,6 +52,26 @@ class BackgroundTask {
 
  private:
   std::unique_ptr<State> state_;
+};
+
+// A parallel_for that the workers start on, and that the caller joins later.
+class BackgroundLoop {
+ public:
+  BackgroundLoop(size_t count, std::function<void(size_t index, size_t thread)> task);
+  BackgroundLoop(const BackgroundLoop&) = delete;
+  BackgroundLoop& operator=(const BackgroundLoop&) = delete;
+  ~BackgroundLoop() { next_ = count_; }
+
+  // If tasks throw, it rethrows any one of the exceptions.
+  void finish();
+
+ private:
+  void work(size_t thread);
+
+  size_t count_;
+  std::function<void(size_t, size_t)> task_;
+  std::atomic<size_t> next_ = 0;
+  std::vector<std::unique_ptr<BackgroundTask>> helpers_;  // last, so that they end first
 };
 
 }  // namespace tensornest

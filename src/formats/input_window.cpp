@@ -24,6 +24,11 @@ std::span<char> InputWindow::reserve(size_t available, size_t phase) {
   return {buffer_.end(), room};
 }
 
+void InputWindow::append(std::string_view bytes) {
+  size_ = std::max<size_t>(size_, checked_add(pending(), bytes.size()));
+  commit(bytes.copy(reserve(bytes.size(), 0).data(), bytes.size()));
+}
+
 const char* InputWindow::pad() noexcept {
   std::memset(buffer_.end(), 0, padding_);
   return buffer_.end();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 
 #include "base/buffer.h"
 
@@ -15,6 +16,7 @@ class InputWindow {
 
   // How much is to arrive before the next parse. It is more than pending().
   void set_size(size_t size) noexcept { size_ = size; }
+  size_t size() const noexcept { return size_; }
   bool is_full() const noexcept { return pending() >= size_; }
 
   // Room for the next of `available` bytes: at least one, at most all. Where it can, the room
@@ -22,6 +24,8 @@ class InputWindow {
   std::span<char> reserve(size_t available, size_t phase);
   // Takes what was written to that room.
   void commit(size_t count) noexcept { buffer_.advance(count); }
+  // Adds all of `bytes`, even past the size.
+  void append(std::string_view bytes);
   // Zeroes the padding, and returns where it starts. There has been a reserve().
   const char* pad() noexcept;
 

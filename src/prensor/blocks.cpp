@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/bytes.h"
+
 namespace tensornest {
 namespace {
 
@@ -24,36 +26,63 @@ Partition take_level(BlockColumns columns, size_t level, std::span<BlockRun> run
   if (std::ranges::all_of(columns, &Partition::is_identity, partition_of)) {
     return Partition::identity(parent_count);
   }
-  Buffer<uint32_t> offsets(checked_add(parent_count, 1));
-  uint32_t* out = offsets.data();
-  uint32_t total = 0;
+  // The runs of a shuffled batch lie far apart. With no branch on a length, their misses overlap.
+  Buffer<BlockRun> parents = Buffer<BlockRun>::copy_of(runs);
   for (auto& [block, begin, end] : runs) {
     const Partition& partition = partition_of(columns[block]);
-    const uint32_t first = partition.start(begin);
-    for (uint32_t parent = begin; parent < end; ++parent)
-      *out++ = total + partition.start(parent) - first;
-    begin = first;
+    begin = partition.start(begin);
     end = partition.start(end);
-    total = checked_add(total, end - begin);
+  }
+  constexpr uint32_t kLanes = 8;
+  Buffer<uint32_t> offsets(checked_add(parent_count, kLanes));
+  offsets.truncate(parent_count + 1);
+  uint32_t* out = offsets.data();
+  uint32_t total = 0;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const auto [block, begin, end] = parents[i];
+    const Partition& partition = partition_of(columns[block]);
+    // A short run writes a whole step, whose excess the next overwrites.
+    const bool is_short = end - begin <= kLanes && partition.parent_count() - begin >= kLanes;
+    partition.with_start([=, first = begin, count = end - begin, shift = total - runs[i].begin](auto start) {
+      if (is_short) {
+        for (uint32_t k = 0; k < kLanes; ++k) out[k] = shift + start(first + k);
+      } else {
+        for (uint32_t k = 0; k < count; ++k) out[k] = shift + start(first + k);
+      }
+    });
+    out += end - begin;
+    total = checked_add(total, runs[i].end - runs[i].begin);
   }
   *out = total;
   return !is_list && total == parent_count ? Partition::identity(total)
                                            : Partition::from_offsets(std::move(offsets));
 }
 
-Tensor take_block_values(BlockColumns columns, std::span<const BlockRun> runs, uint32_t count) {
+Tensor take_block_values(BlockColumns columns, std::span<const BlockRun> runs) {
   const DType dtype = columns[0]->values->dtype();
   const size_t width = element_bytes(dtype);
-  Buffer<char> bytes;
   Buffer<uint32_t> offsets(is_text(dtype) ? 1 : 0, 0);
-  bytes.set_capacity(checked_mul(count, width));
-  for (const auto [block, begin, end] : runs) {
+  Buffer<std::span<const char>> pieces(runs.size());
+  size_t total = 0;
+  for (size_t k = 0; k < runs.size(); ++k) {
+    const auto [block, begin, end] = runs[k];
     const Tensor& values = *columns[block]->values;
     const auto start_of = [&](uint32_t i) { return width > 0 ? i * width : values.offsets()[i]; };
     for (uint32_t i = begin; i < end && width == 0; ++i) {
       offsets.push_back(offsets.back() + start_of(i + 1) - start_of(i));
     }
-    bytes.append(values.bytes().subspan(start_of(begin), start_of(end) - start_of(begin)));
+    pieces[k] = values.bytes().subspan(start_of(begin), start_of(end) - start_of(begin));
+    total = checked_add(total, pieces[k].size());
+  }
+  for (const std::span<const char> piece : pieces) {
+    if (piece.empty()) continue;
+    touch(&piece.front());
+    touch(&piece.back());
+  }
+  Buffer<char> bytes(total);
+  for (char* out = bytes.data(); const std::span<const char> piece : pieces) {
+    copy_bytes(out, piece.data(), piece.size());
+    out += piece.size();
   }
   return Tensor::adopt(dtype, std::move(bytes), std::move(offsets));
 }
@@ -65,7 +94,9 @@ Fields take_block_fields(std::span<const Fields* const> blocks, std::span<const 
   std::vector<const Fields*> inner(blocks.size());
   for (const auto& [name, model] : blocks[0]->entries()) {
     for (size_t i = 0; i < blocks.size(); ++i) {
-      columns[i] = blocks[i]->find(name);
+      const std::span<const Fields::Entry> own = blocks[i]->entries();
+      const size_t place = entries.size();
+      columns[i] = place < own.size() && own[place].name == name ? own[place].column.get() : blocks[i]->find(name);
       if (columns[i] == nullptr || !columns[i]->has_form_of(*model)) {
         fail(Code::kDataLoss, "{} changes its type from one block to another",
              path_to_text({&name, 1}));
@@ -79,7 +110,7 @@ Fields take_block_fields(std::span<const Fields* const> blocks, std::span<const 
       count = taken.lists.emplace_back(take_level(columns, taken.lists.size(), runs, count)).size();
     }
     taken.present = take_level(columns, taken.lists.size(), runs, count);
-    if (model->values) taken.values = take_block_values(columns, runs, taken.present.size());
+    if (model->values) taken.values = take_block_values(columns, runs);
     taken.fields = take_block_fields(inner, runs, taken.present.size());
     entries.push_back({name, std::make_shared<Column>(std::move(taken))});
   }

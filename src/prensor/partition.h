@@ -65,6 +65,11 @@ class Partition {
     }
   }
 
+  static constexpr uint32_t kBitsPerWord = 32;
+  bool is_bitmap() const noexcept { return encoding_ == Encoding::kBitmap; }
+  // Of a bitmap: which own an element, of the kBitsPerWord parents from a multiple of that.
+  uint32_t bits_from(uint32_t parent) const noexcept { return words_[size_t{2} * (parent / kBitsPerWord)]; }
+
   uint32_t length(uint32_t parent) const noexcept { return start(parent + 1) - start(parent); }
   // The first parent that owns another number of elements in `other`, which has as many parents.
   std::optional<uint32_t> first_difference(const Partition& other) const noexcept;
@@ -91,7 +96,6 @@ class Partition {
     kBitmap,    // for every 32 parents: which are present, then how many were before them
     kParents,   // each element's owner
   };
-  static constexpr uint32_t kBitsPerWord = 32;
 
   Partition(Encoding encoding, uint32_t parent_count, uint32_t size, Buffer<uint32_t> words);
 

@@ -32,4 +32,7 @@ Tensor filled_mask(const Partition& partition, bool is_wanted);
 // The numbers that `dtype` holds exactly, in that dtype.
 Partitioned exactly_as(const Tensor& numbers, DType dtype);
 
+// take_rows(values, kept.parents()) with no list of those parents, where that is the faster way.
+std::optional<Tensor> take_kept(const Tensor& values, const Partition& kept);
+
 }  // namespace tensornest

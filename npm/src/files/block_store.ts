@@ -10,6 +10,8 @@ import { itemsOf, wholeBlock, type BlockReader, type Run, type Span } from "./co
 interface Held extends Span {
   records: Prensor;
   bytes: number;
+  /** How many records had been taken when it was last used. One that is yet to be used has Infinity. */
+  usedAt: number;
 }
 
 interface Load extends Span {
@@ -35,6 +37,7 @@ export class BlockStore {
   readonly #loads = new Set<Load>();
   readonly #closing = new AbortController();
   #wishes: Span[] = [];
+  #takenCount = 0;
   #bytes = 0;
   #reservedBytes = 0;
   /** Of all that has been decoded. */
@@ -97,13 +100,16 @@ export class BlockStore {
 
   /** From spans that it has, which this marks as used. */
   take(runs: readonly Run[]): Native<"Prensor"> {
+    const records = itemsOf(runs);
+    this.#takenCount += records.length;
     const blocks = runs.map(({ place }) => {
       const held = this.#held.get(place)!;
       this.#held.delete(place);
       this.#held.set(place, held);
+      held.usedAt = this.#takenCount;
       return { records: held.records.native, first: held.first };
     });
-    return core.recordsFromBlocks(blocks, itemsOf(runs));
+    return core.recordsFromBlocks(blocks, records);
   }
 
   /**
@@ -175,8 +181,10 @@ export class BlockStore {
   }
 
   #start({ block, first, end }: Span): Load {
-    // It will replace any other span of its block, which may still be in use.
-    for (const other of [this.#held.get(block), ...this.#loads]) {
+    // It will replace any other span of its block, so it must cover one that is still in use.
+    const held = this.#held.get(block);
+    const isInUse = held && this.#takenCount - held.usedAt < this.recordsPerBlock;
+    for (const other of [isInUse ? held : undefined, ...this.#loads]) {
       if (other?.block !== block) continue;
       [first, end] = [Math.min(first, other.first), Math.max(end, other.end)];
     }
@@ -213,7 +221,7 @@ export class BlockStore {
     this.#seen.bytes += bytes;
     this.#seen.records += end - first;
     this.#drop(block);
-    this.#held.set(block, { block, first, end, records, bytes });
+    this.#held.set(block, { block, first, end, records, bytes, usedAt: Infinity });
     this.#bytes += bytes;
     this.#evict();
   }

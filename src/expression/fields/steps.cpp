@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "tensor/take.h"
-
 namespace tensornest::expression {
 namespace {
 
@@ -79,22 +77,19 @@ Ref<Partition> each_element(Graph& graph, Ref<Partition> level) {
 }
 
 Ref<Picks> owners(Graph& graph, Ref<Partition> level) {
-  const auto parents = [](const Partition& partition) {
-    return partition.is_identity() ? Picks::all() : Picks(partition.parents());
-  };
-  return graph.following(RowRule::kOwners, graph.add(parents, level));
+  return graph.following(RowRule::kOwners, graph.add(Picks::owners_of, level));
 }
 
 Ref<Partition> pick(Graph& graph, Ref<Partition> level, Ref<Picks> picks) {
   const auto take = [](const Partition& partition, const Picks& parents) {
-    return parents.is_all() ? partition : partition.take(parents.rows());
+    return parents.take(partition);
   };
   return graph.following(RowRule::kPickedLevel, graph.add(take, level, picks));
 }
 
 Ref<Tensor> pick(Graph& graph, Ref<Tensor> values, Ref<Picks> picks) {
   const auto take = [](const Tensor& tensor, const Picks& rows) {
-    return rows.is_all() ? tensor : take_rows(tensor, rows.rows());
+    return rows.take(tensor);
   };
   return graph.following(RowRule::kValuesOfLast, graph.add(take, values, picks));
 }

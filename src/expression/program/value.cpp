@@ -1,6 +1,35 @@
 #include "expression/program/value.h"
 
+#include "tensor/take.h"
+
 namespace tensornest::expression {
+
+Picks Picks::owners_of(const Partition& kept) {
+  if (kept.is_identity()) return all();
+  Picks picks{Buffer<uint32_t>()};
+  picks.state_->unlisted = kept;
+  return picks;
+}
+
+std::span<const uint32_t> Picks::rows() const {
+  if (state_->unlisted) {
+    state_->rows = state_->unlisted->parents();
+    state_->unlisted.reset();
+  }
+  return state_->rows;
+}
+
+Partition Picks::take(const Partition& level) const {
+  if (is_all()) return level;
+  return state_->unlisted && level.is_identity() ? Partition::identity(state_->unlisted->size())
+                                                 : level.take(rows());
+}
+
+Tensor Picks::take(const Tensor& values) const {
+  if (is_all()) return values;
+  std::optional<Tensor> taken = state_->unlisted ? take_kept(values, *state_->unlisted) : std::nullopt;
+  return taken ? *std::move(taken) : take_rows(values, rows());
+}
 
 uint32_t Trail::record_of(size_t element) const noexcept {
   for (size_t level = levels.size(); level-- > 0;) element = levels[level].parent_of(element);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,17 +26,27 @@ namespace tensornest::expression {
 class Picks {
  public:
   static Picks all() { return {}; }
-  explicit Picks(Buffer<uint32_t> rows)
-      : rows_(std::make_shared<Buffer<uint32_t>>(std::move(rows))) {}
+  explicit Picks(Buffer<uint32_t> rows) : state_(std::make_shared<State>(std::move(rows))) {}
+  // The parents that own the elements of `kept`. They are listed only if rows() is called.
+  static Picks owners_of(const Partition& kept);
 
-  bool is_all() const noexcept { return rows_ == nullptr; }
-  // Unless is_all().
-  std::span<const uint32_t> rows() const noexcept { return *rows_; }
+  bool is_all() const noexcept { return state_ == nullptr; }
+  // Unless is_all(). Two threads must not make the first call at once.
+  std::span<const uint32_t> rows() const;
+  Tensor take(const Tensor& values) const;
+  Partition take(const Partition& level) const;
 
  private:
+  struct State {
+    explicit State(Buffer<uint32_t> listed) : rows(std::move(listed)) {}
+
+    Buffer<uint32_t> rows;
+    std::optional<Partition> unlisted;
+  };
+
   Picks() = default;
 
-  std::shared_ptr<const Buffer<uint32_t>> rows_;
+  std::shared_ptr<State> state_;
 };
 
 // The way from the records to some elements, so that an error can name the record.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "formats/json/inference.h"
 #include "formats/json/render.h"
 #include "tensor/convert.h"
@@ -94,17 +96,13 @@ class Assembler {
 
   // Declared fields come first, so that inputs read with one schema agree in order too.
   Fields fields_of(MergedSlot& slot, const Rule* rule, const Schema& declared) {
-    std::vector<Fields::Entry> fields;
-    fields.reserve(std::max(declared.size(), slot.fields_with_values.size()));
-    const uint32_t object_count = slot.object_count();
+    for (const FieldSchema& field : declared) check_not_a_path(slot, *rule, field.name);
+    std::vector<Member> members;
+    members.reserve(std::max(declared.size(), slot.fields_with_values.size()));
     const auto add = [&](const std::string& name, MergedSlot& field, const Rule* field_rule) {
-      names_.push_back(&name);
-      fields.push_back(
-          {name, std::make_shared<Column>(column_of(field, object_count, field_rule))});
-      names_.truncate(names_.size() - 1);
+      members.push_back({&name, &field, field_rule});
       field.is_assembled = true;
     };
-    for (const FieldSchema& field : declared) check_not_a_path(slot, *rule, field.name);
     if (rule != nullptr) {
       for (const Rule* field : rule->declared_fields) {
         add(field->declared->name, slot.fields[field->declared->name], field);
@@ -114,10 +112,40 @@ class Assembler {
       if (!field->second.is_assembled)
         add(field->first, field->second, rule_for(rule, field->first));
     }
+
+    const uint32_t object_count = slot.object_count();
+    std::vector<Fields::Entry> fields(members.size());
+    // A few long columns each use the threads by themselves.
+    constexpr size_t kManyFields = 16;
+    if (members.size() < kManyFields ||
+        worthwhile_tasks(uint64_t{object_count} * members.size() * sizeof(double)) == 1) {
+      for (size_t i = 0; i < members.size(); ++i) fields[i] = entry_of(members[i], object_count);
+      return Fields(std::move(fields));
+    }
+    std::vector<std::vector<std::string>> warnings(members.size());
+    parallel_for(members.size(), [&](size_t i, size_t /*thread*/) {
+      Assembler own(options_, input_names_, warnings[i]);
+      own.names_.append(names_);
+      fields[i] = own.entry_of(members[i], object_count);
+    });
+    for (std::vector<std::string>& some : warnings) std::ranges::move(some, std::back_inserter(warnings_));
     return Fields(std::move(fields));
   }
 
  private:
+  struct Member {
+    const std::string* name;
+    MergedSlot* slot;
+    const Rule* rule;
+  };
+
+  Fields::Entry entry_of(Member member, uint32_t object_count) {
+    names_.push_back(member.name);
+    auto column = std::make_shared<Column>(column_of(*member.slot, object_count, member.rule));
+    names_.truncate(names_.size() - 1);
+    return {*member.name, std::move(column)};
+  }
+
   Column column_of(MergedSlot& field, uint32_t position_count, const Rule* rule) {
     const FieldSchema* const declared = rule == nullptr ? nullptr : rule->declared;
     uint32_t list_depth = 0;

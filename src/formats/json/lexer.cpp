@@ -199,6 +199,7 @@ const char* Lexer::next_element(const char* p, bool is_first, bool& is_closed) {
 }
 
 const char* Lexer::skip_value(const char* p, size_t depth) {
+  if (const char* const end = skip_plain_scalar(p)) return end;
   scratch_.truncate(0);
   switch (*p) {
     case '"':

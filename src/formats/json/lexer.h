@@ -43,6 +43,27 @@ inline bool starts_with(const char* p, std::string_view word) noexcept {
   return std::memcmp(p, word.data(), word.size()) == 0;
 }
 
+// The end of a string of plain ASCII, or of a short number with no sign and no exponent. For any
+// other text it returns null.
+[[gnu::always_inline]] inline const char* skip_plain_scalar(const char* p) noexcept {
+  if (*p == '"') {
+    uint32_t specials = 0;
+    for (++p; (specials = simd::string_specials(p)) == 0;) p += simd::kWidth;
+    p += std::countr_zero(specials);
+    return *p == '"' ? p + 1 : nullptr;
+  }
+  const uint32_t digits = simd::digits(p);
+  const int whole = std::countr_one(digits);
+  if (whole == 0 || (*p == '0' && whole > 1)) return nullptr;
+  int length = whole;
+  if (p[whole] == '.') {
+    const int places = std::countr_one(digits >> (whole + 1));
+    if (places == 0) return nullptr;
+    length += 1 + places;
+  }
+  return length < int{simd::kWidth} && (p[length] | ' ') != 'e' ? p + length : nullptr;
+}
+
 // Reads and validates tokens. Each function takes the start of one and returns its end, or records
 // a failure and returns null: bad lines can be as common as good ones, and a throw is slow.
 class Lexer {

@@ -15,16 +15,6 @@ namespace {
 constexpr uint64_t kMostWarmingBytes = 256 << 10;
 constexpr size_t kLongRecordBytes = 16 << 20;
 
-// One thread does best with a window that stays in its cache. More need several blocks each, so
-// that little time is lost waiting for the last one.
-size_t usual_window_bytes(const Options& options) {
-  constexpr size_t kBlocksPerThread = 8;
-  constexpr size_t kMostBlocks = 32;
-  const size_t threads = thread_count();
-  return options.block_bytes *
-         (threads == 1 ? 1 : std::min(threads * kBlocksPerThread, kMostBlocks));
-}
-
 }  // namespace
 
 Reader::Reader(Options options)
@@ -32,8 +22,9 @@ Reader::Reader(Options options)
       rules_(Rule::for_records(options_)),
       envelope_(options_),
       parsers_(thread_count()),
-      window_(kPadding) {
-  window_.set_size(usual_window_bytes(options_));
+      window_(kPadding),
+      next_window_(kPadding) {
+  window_.set_size(usual_window_bytes());
   if (options_.orient && options_.root) {
     fail(Code::kInvalidArgument, "orient takes a whole document, so it cannot go with root");
   }
@@ -41,7 +32,7 @@ Reader::Reader(Options options)
 
 std::span<char> Reader::reserve(size_t available, size_t phase) {
   if (options_.orient) return {table_.reserve_more(checked_add(available, kPadding)), available};
-  return window_.reserve(available, phase);
+  return filling().reserve(available, phase);
 }
 
 void Reader::commit(size_t count) {
@@ -60,10 +51,26 @@ void Reader::write(std::string_view text) {
   }
 }
 
+// Each block costs time for each lane, so wide records get larger ones.
+size_t Reader::block_bytes() const noexcept {
+  constexpr size_t kLanesPerStep = 48;
+  return options_.block_bytes * std::clamp<size_t>(lane_count_ / kLanesPerStep, 1, 4);
+}
+
+// One thread does best with a window that stays in its cache. More need several blocks each, so
+// that little time is lost waiting for the last one.
+size_t Reader::usual_window_bytes() const noexcept {
+  const size_t threads = parsers_.size();
+  if (threads == 1) return block_bytes();
+  return std::max(options_.block_bytes * std::min<size_t>(8 * threads, 32),
+                  block_bytes() * std::min<size_t>(4 * threads, 16));
+}
+
 void Reader::commit_window(size_t count) {
-  window_.commit(count);
+  filling().commit(count);
   warming_bytes_ += count;
-  if (!window_.is_full()) return;
+  if (!filling().is_full()) return;
+  if (catch_up() && start_ahead()) return;
   parse(false);
   // What is left is part of one record, with the separator before it and a look at what follows.
   const size_t longest = options_.max_record_bytes + kPadding;
@@ -73,12 +80,44 @@ void Reader::commit_window(size_t count) {
   // Lanes that grew in step with the window would leave the heap in gaps too small for either.
   if (pending() > kLongRecordBytes) release_parsers();
   // Doubling keeps the retries on one long record linear.
-  window_.set_size(std::max(usual_window_bytes(options_), std::min(2 * pending(), longest + 1)));
+  window_.set_size(std::max(usual_window_bytes(), std::min(2 * pending(), longest + 1)));
+}
+
+bool Reader::start_ahead() {
+  const bool may_hold_long_record = window_.size() > usual_window_bytes();
+  if (parsers_.size() == 1 || !in_records_ || max_records_ != UINT64_MAX || may_hold_long_record) {
+    return false;
+  }
+  const Window window{window_.pad(), false};
+  // The record that the window's end cuts will most likely start in this.
+  const size_t overlap = std::min(block_bytes() / 4, pending());
+  next_window_.skip_all();
+  next_window_.set_size(usual_window_bytes());
+  next_window_.append({window.end - overlap, overlap});
+  ahead_ = std::make_unique<Ahead>(split(window), overlap);
+  ahead_->loop.emplace(ahead_->blocks.starts.size(), [this, &blocks = ahead_->blocks](size_t index, size_t thread) {
+    parse_block(blocks, index, thread);
+  });
+  return true;
+}
+
+bool Reader::catch_up() {
+  if (!ahead_) return true;
+  const std::unique_ptr<Ahead> ahead = std::move(ahead_);
+  ahead->loop->finish();
+  accept_all(ahead->blocks);
+  if (pending() > ahead->overlap) {
+    window_.append(std::string_view(next_window_.cursor(), next_window_.pending()).substr(ahead->overlap));
+    return false;
+  }
+  next_window_.move_to(next_window_.cursor() + ahead->overlap - pending());
+  std::swap(window_, next_window_);
+  return true;
 }
 
 void Reader::write_window(std::string_view text) {
   while (!text.empty()) {
-    const std::span<char> room = window_.reserve(text.size(), 0);
+    const std::span<char> room = filling().reserve(text.size(), 0);
     std::ranges::copy(text.substr(0, room.size()), room.begin());
     text.remove_prefix(room.size());
     commit_window(room.size());
@@ -101,6 +140,7 @@ void Reader::end_input() {
     write_rows({table.data(), table.size()}, input_name(), options_,
                [&](std::string_view line) { write_window(line); });
   }
+  catch_up();
   window_.reserve(0, 0);
   parse(true);
   earlier_ = {earlier_.input_count + 1, record_count(), warnings_.size(), skip_count_,
@@ -128,6 +168,7 @@ Result Reader::finish() {
   if (warming_bytes_ > kMostWarmingBytes) {
     warming_bytes_ = 0;
     window_.release();
+    next_window_.release();
     release_parsers();
   }
   if (skip_count_ > warnings_.size()) {
@@ -210,22 +251,26 @@ void Reader::start_records() {
 }
 
 bool Reader::parse_records(Window window) {
-  const std::vector<Cursor> starts = split(window);
-  const auto parse_block = [&](size_t index, Cursor begin, size_t thread) {
-    const char* const limit = index + 1 < starts.size() ? starts[index + 1].at : window.end + 1;
-    return parser(thread).parse(begin, limit, window, envelope_.layout());
-  };
-  std::vector<Block> blocks(starts.size());
-  parallel_for(blocks.size(), [&](size_t index, size_t thread) {
-    blocks[index] = parse_block(index, starts[index], thread);
-  });
+  Blocks blocks = split(window);
+  parallel_for(blocks.starts.size(),
+               [&](size_t index, size_t thread) { parse_block(blocks, index, thread); });
+  return accept_all(blocks);
+}
 
+void Reader::parse_block(Blocks& blocks, size_t index, size_t thread) {
+  const auto& [window, layout, starts, parsed] = blocks;
+  const char* const limit = index + 1 < starts.size() ? starts[index + 1].at : window.end + 1;
+  blocks.parsed[index] = parser(thread).parse(starts[index], limit, window, layout);
+}
+
+bool Reader::accept_all(Blocks& blocks) {
+  const Window window = blocks.window;
   Block::Stop stop = Block::Stop::kAtLimit;
   for (size_t index = 0; stop == Block::Stop::kAtLimit; ++index) {
     const Cursor actual{cursor(), after_};
-    if (blocks[index].begin != actual) blocks[index] = parse_block(index, actual, 0);
-    accept(blocks[index]);
-    stop = blocks[index].stop;
+    if (std::exchange(blocks.starts[index], actual) != actual) parse_block(blocks, index, 0);
+    accept(blocks.parsed[index]);
+    stop = blocks.parsed[index].stop;
   }
   if (stop == Block::Stop::kClosed) {
     in_records_ = false;
@@ -240,7 +285,13 @@ bool Reader::parse_records(Window window) {
   return false;
 }
 
-std::vector<Cursor> Reader::split(Window window) const {
+Reader::Blocks Reader::split(Window window) const {
+  Blocks blocks{window, envelope_.layout(), guess_starts(window)};
+  blocks.parsed.resize(blocks.starts.size());
+  return blocks;
+}
+
+std::vector<Cursor> Reader::guess_starts(Window window) const {
   std::vector<Cursor> starts = {{cursor(), after_}};
   if (parsers_.size() == 1) return starts;
   constexpr size_t kFirstGuessAtRecordBytes = 2048;
@@ -248,7 +299,7 @@ std::vector<Cursor> Reader::split(Window window) const {
   const size_t record_bytes =
       records == 0 ? kFirstGuessAtRecordBytes
                    : std::min<uint64_t>(parsed_bytes_ / records, options_.block_bytes);
-  const size_t count = pending() / options_.block_bytes;
+  const size_t count = pending() / block_bytes();
   for (size_t i = 1; i < count; ++i) {
     const char* const from = cursor() + (i * (pending() / count));
     const char* const to = std::min(from + options_.block_bytes, window.end);
@@ -271,6 +322,7 @@ void Reader::release_parsers() noexcept {
 void Reader::accept(Block& block) {
   const uint64_t first_line = earlier_.input_count << kLineBits;
   for (Fragment& fragment : block.fragments) {
+    lane_count_ = fragment.sightings.size();
     if (const std::optional<uint64_t> line =
             tree_.append(std::move(fragment), first_line + position_.line, !options_.fields_only)) {
       fail_in_input(Code::kResourceExhausted,

@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "formats/input_window.h"
 #include "formats/json/block.h"
 #include "formats/json/envelope.h"
@@ -59,27 +62,53 @@ class Reader {
 
   uint64_t record_count() const noexcept { return taken_count_ + tree_.seen_count(); }
   // Ignores all that follows the first `count` records. With `skip_errors`, the records of one line
-  // are still read together.
+  // are still read together. Call it before any of the input in hand is written.
   void stop_after(uint32_t count) noexcept { max_records_ = count; }
 
  private:
+  // A window, cut where records seem to start.
+  struct Blocks {
+    Window window;
+    Layout layout;
+    std::vector<Cursor> starts;
+    std::vector<Block> parsed;
+  };
+  // Workers parse one window while the caller fills the next.
+  struct Ahead {
+    Ahead(Blocks given, size_t shared) : blocks(std::move(given)), overlap(shared) {}
+
+    Blocks blocks;
+    size_t overlap;  // the next window starts with a copy of so many of this one's last bytes
+    std::optional<BackgroundLoop> loop;
+  };
+
+  InputWindow& filling() noexcept { return ahead_ ? next_window_ : window_; }
+  size_t block_bytes() const noexcept;
+  size_t usual_window_bytes() const noexcept;
   size_t pending() const noexcept { return window_.pending(); }
   const char* cursor() const noexcept { return window_.cursor(); }
   void move_to(const char* place, TextPosition distance) noexcept;
 
   void commit_window(size_t count);
+  // Returns whether the workers have the window now.
+  bool start_ahead();
+  // Takes what they parsed, and goes on to the next window. False if they left much unparsed.
+  bool catch_up();
   void write_window(std::string_view text);
   void start_records();
   std::string_view input_name() const noexcept;
   [[noreturn]] void fail_in_input(Code code, const std::string& message) const;
 
   void parse(bool is_last);
-  // Both return whether to go on.
+  // These three return whether to go on.
   bool step_envelope(Window window);
   bool parse_records(Window window);
+  bool accept_all(Blocks& blocks);
   // Returns whether it took records. It takes none unless the window may hold too many.
   bool approach_max_records(Window window);
-  std::vector<Cursor> split(Window window) const;
+  Blocks split(Window window) const;
+  std::vector<Cursor> guess_starts(Window window) const;
+  void parse_block(Blocks& blocks, size_t index, size_t thread);
   BlockParser& parser(size_t thread);
   void release_parsers() noexcept;
   void accept(Block& block);
@@ -94,6 +123,8 @@ class Reader {
   std::vector<std::unique_ptr<BlockParser>> parsers_;
 
   InputWindow window_;
+  InputWindow next_window_;
+  size_t lane_count_ = 0;  // of the last fragment
   TextPosition position_;  // of the window's start in the input
   uint64_t parsed_bytes_ = 0;
   uint64_t warming_bytes_ = 0;  // all that `parsers_` have seen, which bounds their memory
@@ -119,6 +150,8 @@ class Reader {
   std::vector<std::string> warnings_;
   uint64_t skip_count_ = 0;
   std::vector<uint64_t> skipped_bounds_;
+
+  std::unique_ptr<Ahead> ahead_;  // last, so that its workers stop before what they use goes
 };
 
 Result read(std::string_view text, Options options = {});

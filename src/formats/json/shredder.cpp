@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "formats/json/duplicate_keys.h"
+#include "formats/json/fraction.h"
 #include "formats/json/from_text.h"
 
 namespace tensornest::json {
@@ -20,6 +21,11 @@ bool fits_declared_integer(const Slot& slot, Number::Form form, double value) {
   // 9007199254740993.0 has been rounded to 2^53.
   const bool is_exact = form == Number::Form::kSmall || std::abs(value) < 0x1p53;
   return is_exact && value >= slot.lowest && value <= slot.highest && value == std::trunc(value);
+}
+
+bool takes_fractions(const Slot& slot) {
+  constexpr Traits kShown = bit(Trait::kNumber) | bit(Trait::kFraction);
+  return (slot.seen & kShown) == kShown && (!slot.dtype || is_float(*slot.dtype));
 }
 
 // The start of a value, for messages.
@@ -205,6 +211,8 @@ const char* Shredder::unusual_number(const char* p, const char* end, Number::For
       slot.lane(Trait::kBool).push(position, is_true ? 1 : 0);
       return p + (is_true ? 4 : 5);
     }
+  } else if ((slot.seen & bit(Trait::kSkipped)) != 0) {
+    if (const char* const end = skip_plain_scalar(p)) return end;
   }
   return unusual_value(p, slot, position);
 }
@@ -254,14 +262,17 @@ const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
   objects.push(position, 0);
   const uint64_t serial = ++object_count_;
 
-  KeyPredictor* predictor = &slot.members->first;
-  while (true) {
+  Slot::Members& members = *slot.members;
+  const bool is_in_any_order = members.is_in_any_order;
+  KeyPredictor* predictor = &members.first;
+  for (bool is_first = true;; is_first = false) {
+    if (is_in_any_order) predictor = &members.by_text.at(p, is_first);
     Slot* field = nullptr;
     if (const KeyPredictor::Guess* const guess = predictor->match(p)) [[likely]] {
       p += guess->length;
       field = guess->field;
     } else {
-      p = unpredicted_member(p, slot, *predictor);
+      p = unpredicted_member(p, slot, is_first, *predictor);
       field = found_field_;
     }
     if (field == nullptr) return p;
@@ -277,12 +288,12 @@ const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
 
 // Reads up to the next value that has a slot, which becomes `found_field_`. That is null at the
 // '}', and on failure.
-const char* Shredder::unpredicted_member(const char* p, Slot& slot, KeyPredictor& predictor) {
+const char* Shredder::unpredicted_member(const char* p, Slot& slot, bool is_first, KeyPredictor& predictor) {
   Slot*& field = found_field_ = nullptr;
   const char* const start = p;
   Lexer::Member member;
   for (bool is_next = true;; is_next = false) {
-    p = lexer_.next_member(p, is_next && &predictor == &slot.members->first, member);
+    p = lexer_.next_member(p, is_next && is_first, member);
     if (p == nullptr) return nullptr;
     if (!member.is_closed) field = slot.members->fields.find(member.key);
     if (!member.is_closed && field == nullptr) {
@@ -302,8 +313,24 @@ const char* Shredder::unpredicted_member(const char* p, Slot& slot, KeyPredictor
       ++slot_count_;
     }
     if (is_next) predictor.learn(start, p, field);
+    slot.members->note_miss(slot.lane(Trait::kObject).size());
     return p;
   }
+}
+
+// Takes those that a comma follows, and returns the start of the first element that it leaves.
+const char* Shredder::fractions(const char* p, Slot& slot, uint32_t position) {
+  Lane& lane = slot.lane(Trait::kNumber);
+  // The first negative number must be noted.
+  const char unseen_sign = (slot.seen & bit(Trait::kNegative)) == 0 ? '-' : '\0';
+  for (double number = 0; *p != unseen_sign;) {
+    const char* const end = parse_fraction(p, number);
+    if (end == nullptr || *end != ',') break;
+    lane.push(position++, std::bit_cast<uint64_t>(number));
+    p = end + 1;
+    if (*p <= ' ') p = skip_space(p);
+  }
+  return p;
 }
 
 const char* Shredder::list(const char* p, Slot& slot, uint32_t position) {
@@ -313,6 +340,11 @@ const char* Shredder::list(const char* p, Slot& slot, uint32_t position) {
   uint32_t index = lists.total();
   p = skip_space(p + 1);
   for (bool more = *p != ']'; more;) {
+    if (takes_fractions(elements)) {
+      const uint32_t before = elements.lane(Trait::kNumber).size();
+      p = fractions(p, elements, index);
+      index += elements.lane(Trait::kNumber).size() - before;
+    }
     p = value(p, elements, index++);
     if (p == nullptr) return nullptr;
     if (*p != ',') p = skip_space(p);
@@ -399,6 +431,7 @@ Fragment Shredder::take_fragment(FunctionRef<uint64_t(const char*)> line_of) {
     }
     fragment.sightings.push_back({slot->fragment_index, trait, line_of(at)});
     if (index_of(trait) < kLaneCount) {
+      if (trait == Trait::kObject) slot->members->end_fragment();
       fragment.sightings.back().piece = slot->lane(trait).take_piece(
           trait, slot->dtype.value_or(natural_dtype(trait)), slot->position_count());
     }

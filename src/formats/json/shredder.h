@@ -45,9 +45,10 @@ class Shredder {
   const char* add_record_with_duplicates(const char* begin, const char* end);
   const char* value(const char* p, Slot& slot, uint32_t position);
   const char* object(const char* p, Slot& slot, uint32_t position);
-  [[gnu::noinline]] const char* unpredicted_member(const char* p, Slot& slot,
+  [[gnu::noinline]] const char* unpredicted_member(const char* p, Slot& slot, bool is_first,
                                                    KeyPredictor& predictor);
   const char* list(const char* p, Slot& slot, uint32_t position);
+  [[gnu::noinline]] static const char* fractions(const char* p, Slot& slot, uint32_t position);
   const char* number(const char* p, Slot& slot, uint32_t position);
   [[gnu::noinline]] const char* long_number(const char* p, Slot& slot, uint32_t position);
   const char* add_number(const char* p, const char* end, Number number, Slot& slot,

@@ -135,6 +135,15 @@ void FieldIndex::remember(Slot& field) noexcept {
   }
 }
 
+void Slot::Members::note_miss(uint32_t object_count) {
+  // Each key misses once before it is learned, and one that is seen only once gains nothing.
+  const uint64_t least = 64 + (4 * uint64_t{fields.size()});
+  if (++misses < least || is_in_any_order) return;
+  if (misses < uint64_t{object_count} * std::clamp<size_t>(fields.size(), 2, 32) / 4) return;
+  if (by_text.empty()) by_text.make_room(fields.size());
+  is_in_any_order = true;
+}
+
 Slot::Slot(const Rule& records) : rule(&records) {}
 
 Slot::Slot(Slot& owner, std::optional<std::string_view> field_name)

@@ -67,6 +67,7 @@ class FieldIndex {
   // `key` is followed by at least 8 readable bytes.
   Slot* find(std::string_view key) const noexcept;
   Slot& add(std::unique_ptr<Slot> field);
+  size_t size() const noexcept { return by_name_.size(); }
 
  private:
   void remember(Slot& field) noexcept;
@@ -82,8 +83,19 @@ struct Slot {
     kJsonText,  // declared as JSON text
   };
   struct Members {
+    // A key was not predicted, in one of so many objects of this fragment.
+    void note_miss(uint32_t object_count);
+    // The order may be regular from here on, and finding out costs little.
+    void end_fragment() noexcept {
+      misses = 0;
+      is_in_any_order = false;
+    }
+
     KeyPredictor first;
     FieldIndex fields;
+    bool is_in_any_order = false;  // so `by_text` predicts, in place of each key's successors
+    KeyTableOf<Slot> by_text;
+    uint64_t misses = 0;
   };
 
   // The slot of the records.

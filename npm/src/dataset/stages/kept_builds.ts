@@ -1,5 +1,5 @@
-// Sending and building a long list of stages would take longer than most reads of it, so the core
-// keeps the last few. A build shares the memory of its sources, so all go when any source does.
+// Sending and building a list of stages can take longer than a read of it, so the core
+// keeps the last few that were read twice. A build shares the memory of its sources, so all go when any source does.
 import * as core from "../../runtime/calls.generated.js";
 import type { Native } from "../../runtime/native.js";
 import { addSpares } from "../../runtime/spares.js";

@@ -3,9 +3,6 @@ import { heap } from "../../runtime/core.js";
 import { Tensor } from "../../tensor/tensor.js";
 import { keptBuild } from "./kept_builds.js";
 
-/** A longer list is sent once, and kept. */
-const MOST_SENT_STAGES = 12;
-
 /**
  * What the core is told of a stage. That of a pick is the input's index at each position, and that of
  * runs is where each starts, and then the end.
@@ -28,6 +25,7 @@ export class StageList<Stage extends Listable<Stage>> {
   readonly fetches: Stage[];
   readonly #numbers = new Map<Stage, number>();
   readonly #forCore: core.Stage[];
+  #hasBeenRead = false;
 
   constructor(last: Stage) {
     this.#add(last);
@@ -47,8 +45,9 @@ export class StageList<Stage extends Listable<Stage>> {
   }
 
   forReading(): core.Stage[] {
-    if (this.stages.length <= MOST_SENT_STAGES) return this.whole();
-    return [keptBuild(this.#forCore, () => this.checkAlive())];
+    if (this.#hasBeenRead) return [keptBuild(this.#forCore, () => this.checkAlive())];
+    this.#hasBeenRead = true;
+    return this.whole();
   }
 
   #add(stage: Stage): void {
