@@ -65,7 +65,8 @@ target_link_options(${build}-node PRIVATE -O1 -sENVIRONMENT=node --emit-tsd ${bu
 target_link_options(${build}-web PRIVATE -O2 -sENVIRONMENT=web,worker)
 if(TENSORNEST_THREADS)
   set(node_worker ${CMAKE_CURRENT_SOURCE_DIR}/transport/node_worker.js)
-  target_link_options(threaded-node PRIVATE --pre-js=${node_worker})
+  # A worker takes Node 50 ms to start. The pool never waits for one, so `init` need not either.
+  target_link_options(threaded-node PRIVATE --pre-js=${node_worker} -sPTHREAD_POOL_DELAY_LOAD)
   set_property(TARGET threaded-node APPEND PROPERTY LINK_DEPENDS ${node_worker})
 endif()
 

@@ -48,7 +48,8 @@ dataset::Trace read_dataset(std::vector<Stage> stages, Reading::Mode mode,
 StartedReading start_reading(std::vector<Stage> stages, Reading::Mode mode,
                              const Selection& selection) {
   Owned<Reading> reading = make<Reading>(reading_of(std::move(stages), mode, selection));
-  return {numbers_of(reading->value.maps()), numbers_of(reading->value.fetches()), std::move(reading)};
+  return {numbers_of(reading->value.maps()), numbers_of(reading->value.fetches()),
+          std::move(reading)};
 }
 
 WantedItems wanted_items(Reading& reading, uint32_t map) {
@@ -73,7 +74,8 @@ void supply_records(Reading& reading, uint32_t source, Prensor& records,
 }
 
 Tensor distinct_records(std::span<const uint32_t> records) {
-  return Tensor::vector<uint32_t>(DType::kUint32, dataset::distinct_rising(Buffer<uint32_t>::copy_of(records)));
+  return Tensor::vector<uint32_t>(DType::kUint32,
+                                  dataset::distinct_rising(Buffer<uint32_t>::copy_of(records)));
 }
 
 dataset::Trace finish_reading(Reading& reading) { return reading.finish(); }

@@ -10,4 +10,14 @@ Expanded decode_row_group(uint32_t row_count, const Schema& schema,
   });
 }
 
+Owned<RecordAppender> open_appender() { return make<RecordAppender>(); }
+
+void append_records(RecordAppender& appender, Prensor& part, const std::vector<double>& shares) {
+  appender.append(part, shares);
+}
+
+Owned<Prensor> finish_appending(RecordAppender& appender) {
+  return make<Prensor>(std::move(appender).finish());
+}
+
 }  // namespace tensornest::bindings

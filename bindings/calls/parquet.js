@@ -2,7 +2,8 @@
 
 /** @type {import("../../npm/scripts/generate/description.js").Description} */
 export default {
-  headers: ["formats/parquet/row_group.h"],
+  headers: ["formats/parquet/row_group.h", "prensor/appender.h"],
+  objects: { RecordAppender: "RecordAppender" },
   enums: {
     PhysicalType: {
       cpp: "parquet::Physical",
@@ -77,5 +78,8 @@ export default {
       takes: { rowCount: "u32", schema: "FieldSchema[]", chunks: "moved Chunk[]", room: "count" },
       gives: "Expanded",
     },
+    openAppender: { gives: "RecordAppender" },
+    appendRecords: { takes: { appender: "RecordAppender", part: "Prensor", shares: "f64[]" } },
+    finishAppending: { takes: { appender: "RecordAppender" }, gives: "Prensor" },
   },
 };

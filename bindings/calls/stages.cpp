@@ -33,13 +33,15 @@ struct StageBuilder {
                                  std::move(stage.wanted.leaf_order));
   }
   Dataset operator()(FilesStage& stage) {
-    return from_fetched(stage.count, std::make_shared<dataset::Fetched>(fetch_count++, std::move(stage.wanted.features),
-                                                         std::move(stage.wanted.leaf_order)));
+    return from_fetched(stage.count, std::make_shared<dataset::Fetched>(
+                                         fetch_count++, std::move(stage.wanted.features),
+                                         std::move(stage.wanted.leaf_order)));
   }
   Dataset operator()(const HeldDataset* held) const { return *held->dataset; }
   Dataset operator()(const BuiltDataset* built) const { return built->dataset; }
   Dataset operator()(MapStage stage) {
-    return from_computed(stage.length, std::make_shared<dataset::Computed>(map_count++, stage.seed, stage.depth));
+    return from_computed(stage.length,
+                         std::make_shared<dataset::Computed>(map_count++, stage.seed, stage.depth));
   }
   Dataset operator()(dataset::Shuffle& options) const {
     return shuffle(inputs[0], std::move(options));

@@ -4,5 +4,16 @@
 var Worker = class extends require("worker_threads").Worker {
   constructor(url, options) {
     super(url, { ...options, execArgv: [] });
+    this.hasLoaded = false;
+    this.once("message", () => (this.hasLoaded = true));
+  }
+
+  // The glue would end the process. But a worker that never started leaves the pool as it was.
+  emit(name, ...details) {
+    if (name !== "error" || this.hasLoaded) return super.emit(name, ...details);
+    process.emitWarning(
+      `tensornest: a worker could not start, so jobs go without it (${details[0]})`,
+    );
+    return true;
   }
 };

@@ -117,7 +117,8 @@ inline uint32_t to_mask(Bytes lanes) noexcept { return _mm_movemask_epi8(lanes);
 inline uint64_t join_digits(Bytes digits) noexcept {
   const Bytes twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(0x0a01)), 8);
   const Bytes fours = _mm_madd_epi16(twos, _mm_set1_epi32(0x10000 + 100));
-  const Bytes eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(0x10000 + 10'000));
+  const Bytes eights =
+      _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(0x10000 + 10'000));
   return load<uint64_t>(&eights);
 }
 #endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -30,5 +31,9 @@ size_t utf8_prefix(std::string_view text) noexcept;
 bool is_ascii(std::string_view text) noexcept;
 
 inline bool is_utf8_continuation(char byte) noexcept { return (byte & 0xc0) == 0x80; }
+
+inline size_t count_characters(std::string_view text) noexcept {
+  return text.size() - std::ranges::count_if(text, is_utf8_continuation);
+}
 
 }  // namespace tensornest

@@ -16,13 +16,15 @@ Dataset merged(const std::vector<Dataset>& inputs, Length length,
             if (items.empty()) return inputs[0].route({});
             constexpr uint32_t kUnused = UINT32_MAX;
             // A hash table, so that a few items cost no time for each of many inputs.
-            Buffer<uint32_t> table(std::bit_ceil(2 * std::min(items.size(), inputs.size())), kUnused);
+            Buffer<uint32_t> table(std::bit_ceil(2 * std::min(items.size(), inputs.size())),
+                                   kUnused);
             std::vector<std::pair<uint32_t, Items>> parts;
             Buffer<Pick> picks(items.size());
             for (size_t i = 0; i < items.size(); ++i) {
               const uint32_t input = choose(items[i]);
               size_t at = mix_bits(input) & (table.size() - 1);
-              while (table[at] != kUnused && parts[table[at]].first != input) at = (at + 1) & (table.size() - 1);
+              while (table[at] != kUnused && parts[table[at]].first != input)
+                at = (at + 1) & (table.size() - 1);
               if (table[at] == kUnused) {
                 table[at] = parts.size();
                 parts.emplace_back(input, Items());

@@ -13,7 +13,8 @@ void Fetched::want(std::span<const Item> items) {
 }
 
 Buffer<uint32_t> distinct_rising(Buffer<uint32_t> records) {
-  std::ranges::sort(records);
+  // NOLINTNEXTLINE(modernize-use-ranges): this one is compiled for speed, and has few branches
+  std::sort(records.begin(), records.end());
   records.truncate(std::ranges::unique(records).begin() - records.begin());
   return records;
 }

@@ -110,11 +110,17 @@ void LookupTable::erase(uint32_t row) noexcept {
 void LookupTable::evict(uint32_t spared) noexcept {
   if (!recency_) return;
   uint32_t row = recency_->oldest();
-  for (uint32_t left = size(); size() > max_entries_ && left > spared; --left) {
+  for (uint32_t left = size(); size() > max_entries_ && left > spared;) {
+    if (recency_->is_among_held(row)) {
+      row = recency_->oldest_unseen();
+      left = size() - recency_->passed_count();
+      continue;
+    }
     const uint32_t next = recency_->newer(row);
     const bool is_held = updates_.holds(map_, row);
-    if (!is_held) erase(row);
+    is_held ? recency_->pass_over(row) : erase(row);
     if (is_held || next != size()) row = next;  // or else `next` has just moved into `row`
+    --left;
   }
 }
 
@@ -163,6 +169,14 @@ Tensor LookupTable::write_update(Ticket ticket, std::span<const Tensor> values) 
 }
 
 void LookupTable::end_update(Ticket ticket) noexcept {
+  if (recency_ && recency_->passed_count() > 0 && updates_.is_open(ticket)) {
+    const Keys& keys = updates_.keys(ticket);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      uint32_t row = kNoRow;
+      map_.find(keys, i, {&row, 1});
+      if (row != kNoRow) recency_->release(row);
+    }
+  }
   evict(std::min(updates_.end(ticket), max_entries_));
 }
 

@@ -2,8 +2,31 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 namespace tensornest {
+namespace {
+
+// By sorting, since a mark for each row would cost as much as all the open updates have keys.
+void refuse_repeats(const Keys& keys, std::span<const uint32_t> rows) {
+  if (std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end()) return;
+  Buffer<uint64_t> sorted(rows.size());
+  for (uint32_t i = 0; i < rows.size(); ++i) sorted[i] = (uint64_t{rows[i]} << 32) | i;
+  std::ranges::sort(sorted);
+  uint32_t repeat = kNoRow;
+  uint32_t earlier = 0;
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] >> 32 != sorted[i - 1] >> 32 || static_cast<uint32_t>(sorted[i]) > repeat)
+      continue;
+    repeat = static_cast<uint32_t>(sorted[i]);
+    earlier = static_cast<uint32_t>(sorted[i - 1]);
+  }
+  if (repeat == kNoRow) return;
+  fail(Code::kInvalidArgument, "{} repeats the one{}; an update takes each key once",
+       keys.describe(repeat), place_to_text(earlier, keys.shape()));
+}
+
+}  // namespace
 
 Updates::Updates(const KeyType& type, uint64_t seed) : held_(type, sizeof(Hold), seed) {}
 
@@ -30,12 +53,8 @@ Updates::Begun Updates::begin(const Keys& keys) {
   const Buffer<uint32_t> rows = held_.claim(keys);
   Begun begun{.ticket = next_ticket_};
   try {
-    Buffer<uint32_t> position_of(held_.size(), kNoRow);
+    refuse_repeats(keys, rows);
     for (uint32_t i = 0; i < rows.size(); ++i) {
-      if (const uint32_t earlier = std::exchange(position_of[rows[i]], i); earlier != kNoRow) {
-        fail(Code::kInvalidArgument, "{} repeats the one{}; an update takes each key once",
-             keys.describe(i), place_to_text(earlier, keys.shape()));
-      }
       if (rows[i] < old_size) begun.awaited.push_back(hold_at(rows[i]).latest);
     }
     open_.emplace(begun.ticket, keys);

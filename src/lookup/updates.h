@@ -27,6 +27,7 @@ class Updates {
   // Returns the number of its keys, or 0 if it had ended.
   uint32_t end(Ticket ticket) noexcept;
 
+  bool is_open(Ticket ticket) const noexcept { return open_.contains(ticket); }
   const Keys& keys(Ticket ticket) const { return open_.at(ticket); }
   // The positions of the keys that were written since the update began.
   Buffer<uint32_t> conflicts(Ticket ticket) const;

@@ -43,13 +43,14 @@ Partition take_level(BlockColumns columns, size_t level, std::span<BlockRun> run
     const Partition& partition = partition_of(columns[block]);
     // A short run writes a whole step, whose excess the next overwrites.
     const bool is_short = end - begin <= kLanes && partition.parent_count() - begin >= kLanes;
-    partition.with_start([=, first = begin, count = end - begin, shift = total - runs[i].begin](auto start) {
-      if (is_short) {
-        for (uint32_t k = 0; k < kLanes; ++k) out[k] = shift + start(first + k);
-      } else {
-        for (uint32_t k = 0; k < count; ++k) out[k] = shift + start(first + k);
-      }
-    });
+    partition.with_start(
+        [=, first = begin, count = end - begin, shift = total - runs[i].begin](auto start) {
+          if (is_short) {
+            for (uint32_t k = 0; k < kLanes; ++k) out[k] = shift + start(first + k);
+          } else {
+            for (uint32_t k = 0; k < count; ++k) out[k] = shift + start(first + k);
+          }
+        });
     out += end - begin;
     total = checked_add(total, runs[i].end - runs[i].begin);
   }
@@ -58,31 +59,43 @@ Partition take_level(BlockColumns columns, size_t level, std::span<BlockRun> run
                                            : Partition::from_offsets(std::move(offsets));
 }
 
-Tensor take_block_values(BlockColumns columns, std::span<const BlockRun> runs) {
+// Moves each run from its values to their bytes.
+Tensor take_block_values(BlockColumns columns, std::span<BlockRun> runs) {
   const DType dtype = columns[0]->values->dtype();
   const size_t width = element_bytes(dtype);
+  Buffer<std::span<const char>> sources(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i) sources[i] = columns[i]->values->bytes();
   Buffer<uint32_t> offsets(is_text(dtype) ? 1 : 0, 0);
-  Buffer<std::span<const char>> pieces(runs.size());
   size_t total = 0;
-  for (size_t k = 0; k < runs.size(); ++k) {
-    const auto [block, begin, end] = runs[k];
-    const Tensor& values = *columns[block]->values;
-    const auto start_of = [&](uint32_t i) { return width > 0 ? i * width : values.offsets()[i]; };
-    for (uint32_t i = begin; i < end && width == 0; ++i) {
-      offsets.push_back(offsets.back() + start_of(i + 1) - start_of(i));
+  for (auto& [block, begin, end] : runs) {
+    if (is_text(dtype)) {
+      const std::span<const uint32_t> starts = columns[block]->values->offsets();
+      for (uint32_t i = begin; i < end; ++i)
+        offsets.push_back(total + starts[i + 1] - starts[begin]);
+      begin = starts[begin];
+      end = starts[end];
+    } else {
+      begin *= width;
+      end *= width;
     }
-    pieces[k] = values.bytes().subspan(start_of(begin), start_of(end) - start_of(begin));
-    total = checked_add(total, pieces[k].size());
+    total = checked_add(total, end - begin);
+    if (begin == end) continue;
+    touch(&sources[block][begin]);
+    touch(&sources[block][end - 1]);
   }
-  for (const std::span<const char> piece : pieces) {
-    if (piece.empty()) continue;
-    touch(&piece.front());
-    touch(&piece.back());
-  }
-  Buffer<char> bytes(total);
-  for (char* out = bytes.data(); const std::span<const char> piece : pieces) {
-    copy_bytes(out, piece.data(), piece.size());
-    out += piece.size();
+
+  // A short run is one step, whose excess the next overwrites.
+  constexpr size_t kStep = 8 * simd::kWidth;
+  Buffer<char> bytes(checked_add(total, kStep));
+  bytes.truncate(total);
+  for (char* out = bytes.data(); const auto [block, begin, end] : runs) {
+    const std::span<const char> rest = sources[block].subspan(begin);
+    if (end - begin <= kStep && rest.size() >= kStep) {
+      copy_fixed<kStep>(out, rest.data());
+    } else {
+      copy_bytes(out, rest.data(), end - begin);
+    }
+    out += end - begin;
   }
   return Tensor::adopt(dtype, std::move(bytes), std::move(offsets));
 }
@@ -96,7 +109,8 @@ Fields take_block_fields(std::span<const Fields* const> blocks, std::span<const 
     for (size_t i = 0; i < blocks.size(); ++i) {
       const std::span<const Fields::Entry> own = blocks[i]->entries();
       const size_t place = entries.size();
-      columns[i] = place < own.size() && own[place].name == name ? own[place].column.get() : blocks[i]->find(name);
+      columns[i] = place < own.size() && own[place].name == name ? own[place].column.get()
+                                                                 : blocks[i]->find(name);
       if (columns[i] == nullptr || !columns[i]->has_form_of(*model)) {
         fail(Code::kDataLoss, "{} changes its type from one block to another",
              path_to_text({&name, 1}));

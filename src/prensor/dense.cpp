@@ -56,7 +56,8 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
     if (layout.ends_in_lists()) {
       layout.find_lists(begin, begin + count, lists, spare);
       for (size_t i = 0; i < lists.size(); i += runs.size()) {
-        ready = layout.write_list_runs({&lists[i], std::min(runs.size(), lists.size() - i)}, runs.data());
+        ready = layout.write_list_runs({&lists[i], std::min(runs.size(), lists.size() - i)},
+                                       runs.data());
         flush();
       }
       return;
@@ -74,7 +75,8 @@ void write_cells(const Layout& layout, const Tensor& fill, Tensor& values,
   parallel_ranges(rows, values.bytes().size(), [&](size_t begin, size_t end) {
     Buffer<Layout::Place> lists;
     Buffer<Layout::Place> spare;
-    for (; begin < end; begin += block) write_rows(begin, std::min(block, end - begin), lists, spare);
+    for (; begin < end; begin += block)
+      write_rows(begin, std::min(block, end - begin), lists, spare);
   });
 }
 
@@ -137,16 +139,18 @@ Tensor pad_numbers(const Leaf& leaf, const Layout& layout, const Tensor& fill,
     cells.copy(runs, converted);
     return true;
   };
+  constexpr size_t kMostCachedBytes = 256 << 10;
+  const bool is_far_apart = !layout.is_in_order() && leaf.values.bytes().size() > kMostCachedBytes;
   write_cells(layout, fill, values, mask, [&](Runs runs, const RunWriter& cells) {
-    if (!layout.is_in_order()) touch_runs(runs, source, source_bytes);
+    if (is_far_apart) touch_runs(runs, source, source_bytes);
     if (fill.dtype() == leaf.values.dtype()) {
       cells.copy(runs, leaf.values.bytes());
       return;
     }
     if (copy_together(runs, cells)) return;
     for (const Run run : runs) {
-      const size_t done = converter(source + (run.begin * source_bytes),
-                                    cells.at(run.cell), run.size());
+      const size_t done =
+          converter(source + (run.begin * source_bytes), cells.at(run.cell), run.size());
       if (done < run.size()) fail_misfit(leaf, run.begin + done, fill.dtype());
     }
   });

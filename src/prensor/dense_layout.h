@@ -31,13 +31,18 @@ class Layout {
     plan_levels();
     // Consecutive records are one long run.
     const auto is_gap = [](uint32_t record, uint32_t next) { return next != record + 1; };
-    if (records && !records->empty() && std::ranges::adjacent_find(*records, is_gap) == records->end()) {
+    if (records && !records->empty() &&
+        std::ranges::adjacent_find(*records, is_gap) == records->end()) {
       first_record_ = records->front();
       records_.reset();
     }
     const uint32_t count = records ? checked_size(records->size()) : leaf.record_count;
     if (last_axis_ != nullptr && !(is_one_list() && measure_lists(count))) {
-      for_each_record_run(0, count, [&](Run run) { measure(0, run); });
+      if (is_measured_as_whole()) {
+        measure(0, {0, count, 0});
+      } else {
+        for_each_record_run(0, count, [&](Run run) { measure(0, run); });
+      }
     }
     shape_ = {count};
     for (Level& level : levels_) {
@@ -70,11 +75,13 @@ class Layout {
   // takes a level at a time, and never branches on a list's length.
   bool ends_in_lists() const noexcept {
     constexpr uint32_t kMostListsInRow = 1 << 16;  // each takes more memory than a cell
-    return last_axis_ != nullptr && last_axis_ == &levels_.back() && lists_in_row() <= kMostListsInRow;
+    return last_axis_ != nullptr && last_axis_ == &levels_.back() &&
+           lists_in_row() <= kMostListsInRow;
   }
 
   // The parents of the last lists of output rows [begin, end), whose cells count from row `begin`.
-  [[gnu::noinline]] void find_lists(uint32_t begin, uint32_t end, Buffer<Place>& places, Buffer<Place>& spare) const {
+  [[gnu::noinline]] void find_lists(uint32_t begin, uint32_t end, Buffer<Place>& places,
+                                    Buffer<Place>& spare) const {
     const size_t most = ((end - begin) * lists_in_row()) + kLanes;
     const uint32_t* const records = records_ ? records_->data() : nullptr;
     places.truncate(0);
@@ -123,9 +130,21 @@ class Layout {
 
   bool is_one_list() const noexcept { return levels_.size() == 1 && last_axis_ != nullptr; }
 
+  // Whether the rows are all the records in another order, as those of a batch that was fetched for
+  // itself are, and no list can be too long, which would be reported in the order of the rows.
+  bool is_measured_as_whole() const {
+    const auto has_limit = [](const Level& level) { return level.limit != UINT32_MAX; };
+    if (!records_ || records_->size() != leaf_.record_count) return false;
+    if (!options_.truncate_side && std::ranges::any_of(levels_, has_limit)) return false;
+    Buffer<bool> is_row(leaf_.record_count, false);
+    for (const uint32_t record : *records_) is_row[record] = true;
+    return std::ranges::find(is_row, false) == is_row.end();
+  }
+
   uint64_t lists_in_row() const noexcept {
     uint64_t count = 1;
-    for (const Level& level : levels_) count *= level.is_axis && &level != last_axis_ ? level.size : 1;
+    for (const Level& level : levels_)
+      count *= level.is_axis && &level != last_axis_ ? level.size : 1;
     return count;
   }
 

@@ -105,6 +105,7 @@ std::optional<uint32_t> Partition::first_with_many() const noexcept {
 }
 
 uint32_t Partition::parent_of(uint32_t element) const noexcept {
+  if (encoding_ == Encoding::kParents && element < size_) return words_[element];
   uint32_t low = 0;
   uint32_t high = parent_count_;
   while (high - low > 1) {
@@ -189,10 +190,39 @@ Partition Partition::take(std::span<const uint32_t> parents) const {
   return {Encoding::kParents, count, taken.size_, taken.parents()};
 }
 
+Buffer<uint64_t> Partition::invert(std::span<const uint32_t> parents) {
+  Buffer<uint64_t> inverse(parents.size());
+  for (size_t i = 0; i < parents.size(); ++i) inverse[i] = (uint64_t{parents[i]} << 32) | i;
+  std::ranges::sort(inverse);
+  return inverse;
+}
+
+Partition Partition::take_inverted(std::span<const uint64_t> inverse) const {
+  Buffer<uint64_t> owners;
+  for (const uint64_t parent : parents()) {
+    const auto* found =
+        std::lower_bound(inverse.data(), inverse.data() + inverse.size(), parent << 32);
+    for (; found != inverse.data() + inverse.size() && *found >> 32 == parent; ++found) {
+      owners.push_back(*found & UINT32_MAX);
+    }
+  }
+  std::ranges::sort(owners);
+  Buffer<uint32_t> narrow(owners.size());
+  std::ranges::copy(owners, narrow.begin());
+  return from_parents(narrow, checked_size(inverse.size()));
+}
+
 Buffer<uint32_t> Partition::elements_of(std::span<const uint32_t> parents,
                                         const Partition& taken) const {
   constexpr uint32_t kLanes = 4;
   Buffer<uint32_t> elements(taken.size_);
+  if (taken.encoding_ == Encoding::kParents) {
+    for (uint32_t i = 0; i < taken.size_; ++i) {
+      const bool is_first = i == 0 || taken.words_[i] != taken.words_[i - 1];
+      elements[i] = is_first ? start(parents[taken.words_[i]]) : elements[i - 1] + 1;
+    }
+    return elements;
+  }
   const uint64_t bytes = (parents.size() * kParentBytes) + (taken.size_ * sizeof(uint32_t));
   parallel_ranges(parents.size(), bytes, [&](size_t begin, size_t end) {
     uint32_t* out = elements.data() + taken.start(begin);

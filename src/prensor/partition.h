@@ -68,7 +68,9 @@ class Partition {
   static constexpr uint32_t kBitsPerWord = 32;
   bool is_bitmap() const noexcept { return encoding_ == Encoding::kBitmap; }
   // Of a bitmap: which own an element, of the kBitsPerWord parents from a multiple of that.
-  uint32_t bits_from(uint32_t parent) const noexcept { return words_[size_t{2} * (parent / kBitsPerWord)]; }
+  uint32_t bits_from(uint32_t parent) const noexcept {
+    return words_[size_t{2} * (parent / kBitsPerWord)];
+  }
 
   uint32_t length(uint32_t parent) const noexcept { return start(parent + 1) - start(parent); }
   // The first parent that owns another number of elements in `other`, which has as many parents.
@@ -86,6 +88,9 @@ class Partition {
   Partition then(const Partition& inner) const;
   // The partition of the given parents, in that order. Each is in range.
   Partition take(std::span<const uint32_t> parents) const;
+  // The same in time for the elements, however many parents are taken, once those are inverted.
+  static Buffer<uint64_t> invert(std::span<const uint32_t> parents);
+  Partition take_inverted(std::span<const uint64_t> inverse) const;
   // The elements of those parents. `taken` is take(parents).
   Buffer<uint32_t> elements_of(std::span<const uint32_t> parents, const Partition& taken) const;
 

@@ -70,21 +70,25 @@ Partitioned exactly_as(const Tensor& numbers, DType dtype) {
 
 std::optional<Tensor> take_kept(const Tensor& values, const Partition& kept) {
   const size_t width = element_bytes(values.dtype());
-  if (!kept.is_bitmap() || values.shape().size() != 1 || (width != 4 && width != 8)) return std::nullopt;
+  if (!kept.is_bitmap() || values.shape().size() != 1 || (width != 4 && width != 8))
+    return std::nullopt;
   constexpr uint32_t kBits = Partition::kBitsPerWord;
   Tensor taken(values.dtype(), {kept.size()});
   const auto take = [&]<size_t kWidth>(uint32_t begin, uint32_t end) {
     char* out = taken.mutable_bytes().data() + (kept.start(begin * kBits) * kWidth);
     const char* in = values.bytes().data() + (begin * kBits * kWidth);
     for (uint32_t word = begin; word < end; ++word, in += kBits * kWidth) {
-      for (uint32_t bits = kept.bits_from(word * kBits); bits != 0; bits &= bits - 1, out += kWidth) {
+      for (uint32_t bits = kept.bits_from(word * kBits); bits != 0;
+           bits &= bits - 1, out += kWidth) {
         std::memcpy(out, in + (std::countr_zero(bits) * kWidth), kWidth);
       }
     }
   };
-  parallel_ranges(ceil_div(kept.parent_count(), kBits), values.bytes().size(), [&](size_t begin, size_t end) {
-    width == 4 ? take.template operator()<4>(begin, end) : take.template operator()<8>(begin, end);
-  });
+  parallel_ranges(ceil_div(kept.parent_count(), kBits), values.bytes().size(),
+                  [&](size_t begin, size_t end) {
+                    width == 4 ? take.template operator()<4>(begin, end)
+                               : take.template operator()<8>(begin, end);
+                  });
   return taken;
 }
 

@@ -73,7 +73,8 @@ class RunWriter {
   }
 
   template <size_t kVectors>
-  [[gnu::noinline]] void copy_by(std::span<const Run> runs, std::span<const char> source) const noexcept {
+  [[gnu::noinline]] void copy_by(std::span<const Run> runs,
+                                 std::span<const char> source) const noexcept {
     constexpr size_t kStep = kVectors * simd::kWidth;
     const auto background = simd::load<Vector>(background_.data());
     const std::span<char> target = target_;
@@ -84,8 +85,8 @@ class RunWriter {
       const size_t size = run.size() * width;
       char* const out = target.data() + to;
       const char* const in = source.data() + from;
-      if ((kVectors == 4 && size > kMostInlineBytes) || size + kStep > std::min(target.size() - to, source.size() - from))
-          [[unlikely]] {
+      if ((kVectors == 4 && size > kMostInlineBytes) ||
+          size + kStep > std::min(target.size() - to, source.size() - from)) [[unlikely]] {
         std::memcpy(out, in, size);
         continue;
       }
@@ -94,7 +95,8 @@ class RunWriter {
         copy_fixed<kStep>(out + done, in + done);
         done += kStep;
       } while (kVectors == 4 && done < size);
-      for (size_t i = 0; i < kStep; i += simd::kWidth) std::memcpy(out + size + i, &background, simd::kWidth);
+      for (size_t i = 0; i < kStep; i += simd::kWidth)
+        std::memcpy(out + size + i, &background, simd::kWidth);
     }
   }
 

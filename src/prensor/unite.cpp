@@ -62,20 +62,51 @@ struct ConflictWords {
   const char* advice;
 };
 
-void unite_fields(Schema& known, const Schema& next, OnConflict on_conflict, ConflictWords words,
-                  Path& path) {
-  std::map<std::string, size_t> places;
-  for (size_t i = 0; i < known.size(); ++i) places.emplace(known[i].name, i);
+// Finds the fields of a schema that only grows, by their names.
+class Places {
+ public:
+  std::optional<size_t> find(const Schema& schema, const std::string& name) {
+    for (; below_.size() < schema.size(); below_.emplace_back()) {
+      by_name_.emplace(schema[below_.size()].name, below_.size());
+    }
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+  }
+  Places& below(size_t place) { return below_[place]; }
+
+ private:
+  std::map<std::string, size_t> by_name_;
+  std::vector<Places> below_;
+};
+
+// `own`, with the types that its fields have in `united`.
+Schema widened(Schema own, const Schema& united, Places& places) {
+  for (FieldSchema& field : own) {
+    const size_t place = places.find(united, field.name).value();
+    const FieldSchema& wide = united[place];
+    field = {.name = wide.name,
+             .list_depth = wide.list_depth,
+             .dtype = wide.dtype,
+             .is_json = wide.is_json,
+             .has_fields = wide.has_fields,
+             .time = wide.time,
+             .fields = widened(std::move(field.fields), wide.fields, places.below(place))};
+  }
+  return own;
+}
+
+void unite_fields(Schema& known, Places& places, const Schema& next, OnConflict on_conflict,
+                  ConflictWords words, Path& path) {
   for (const FieldSchema& field : next) {
-    const auto place = places.find(field.name);
-    if (place == places.end()) {
+    const std::optional<size_t> place = places.find(known, field.name);
+    if (!place) {
       known.push_back(field);
       continue;
     }
-    FieldSchema& earlier = known[place->second];
+    FieldSchema& earlier = known[*place];
     path.push_back(field.name);
     if (widen_type(earlier, field)) {
-      unite_fields(earlier.fields, field.fields, on_conflict, words, path);
+      unite_fields(earlier.fields, places.below(*place), field.fields, on_conflict, words, path);
     } else if (on_conflict == OnConflict::kFail) {
       fail(Code::kDataLoss, "{} has {}, but an earlier {} has {}; {}", path_to_text(path),
            type_in_words(field), words.part, type_in_words(earlier), words.advice);
@@ -88,7 +119,8 @@ void unite_fields(Schema& known, const Schema& next, OnConflict on_conflict, Con
 
 Schema unite_schemas(Schema earlier, const Schema& next, OnConflict on_conflict) {
   Path path;
-  unite_fields(earlier, next, on_conflict,
+  Places places;
+  unite_fields(earlier, places, next, on_conflict,
                {"file", "declare it in schema, or leave it out of paths"}, path);
   return earlier;
 }
@@ -99,12 +131,16 @@ Prensor unite_records(std::vector<Prensor> parts) {
       in_place(interpolate("part {}", i), [&] { change(parts[i]); });
   };
   Schema schema;
+  Places places;
   in_each([&](const Prensor& part) {
     Path path;
-    unite_fields(schema, part.schema(), OnConflict::kFail, {"part", "convert it, or drop it"},
-                 path);
+    unite_fields(schema, places, part.schema(), OnConflict::kFail,
+                 {"part", "convert it, or drop it"}, path);
   });
-  in_each([&](Prensor& part) { part = conform_exactly(part, schema); });
+  // A part does not get the fields that it lacks, or parts with keys of their own would be
+  // quadratic.
+  in_each(
+      [&](Prensor& part) { part = conform_exactly(part, widened(part.schema(), schema, places)); });
   return concat_records(std::move(parts));
 }
 

@@ -110,8 +110,7 @@ Tensor text_lengths(const Tensor& texts) {
   const bool is_utf8 = texts.dtype() == DType::kString;
   parallel_ranges(texts.size(), work_of(texts), [&, all = Texts(texts)](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
-      size_t length = all[i].size();
-      if (is_utf8) length -= std::ranges::count_if(all[i], is_utf8_continuation);
+      const size_t length = is_utf8 ? count_characters(all[i]) : all[i].size();
       lengths.mutable_values<int64_t>()[i] = static_cast<int64_t>(length);
     }
   });

@@ -28,10 +28,6 @@ Buffer<char> from_base64(Json json) {
 
 uint32_t offset_of(uint32_t unit) noexcept { return (unit >> 10) << ((unit & 0x200) >> 6); }
 
-int32_t count_characters(std::string_view text) noexcept {
-  return text.size() - std::ranges::count_if(text, is_utf8_continuation);
-}
-
 // The first byte from `at` on that is not printable ASCII, or the end.
 uint32_t past_printable(std::string_view text, uint32_t at) noexcept {
   for (; at < text.size(); at += simd::kWidth) {
@@ -93,7 +89,7 @@ bool Charsmap::replace(Span span, const Passage& input, Rewriter& rewriter) cons
   std::optional<std::string_view> text = replacement_of(input.text_of(span));
   if (!text) return false;
   rewriter.keep_until(span.begin);
-  int32_t unclaimed = count_characters(input.text_of(span));
+  auto unclaimed = static_cast<int32_t>(count_characters(input.text_of(span)));
   for (; !text->empty(); --unclaimed) rewriter.put(take_first(*text), unclaimed > 0 ? 0 : 1);
   if (unclaimed > 0) rewriter.shrink_last(unclaimed);
   rewriter.skip_until(span.end);

@@ -33,8 +33,7 @@ class WordPiece final : public WordLevel {
         most_characters_(json["max_input_chars_per_word"].integer_below(UINT32_MAX)) {}
 
   void cut(std::string_view word, Room& room) const override {
-    if (word.size() > most_characters_ &&
-        word.size() - std::ranges::count_if(word, is_utf8_continuation) > most_characters_) {
+    if (word.size() > most_characters_ && count_characters(word) > most_characters_) {
       return give_whole(word, kNoId, room);
     }
     room.pieces.truncate(0);

@@ -1,13 +1,6 @@
 // The README's chart: how many times as fast as the usual way each job is.
-const BARS = [
-  ["JSON, nested visits", "JSON.parse + loop", "Nested JSON to columns"],
-  ["Protobuf, nested visits", "protobufjs + loop", "Protobuf to columns"],
-  ["Parquet, nested visits", "hyparquet + loop", "Parquet to columns"],
-  ["Lookup, scalar", "Map", "Looking up 64-bit ids"],
-  ["Vocabulary", "Map", "Tokens to ids"],
-  ["Query", "objects, fused loop", "Filter, promote and pad"],
-  ["Padded epoch", "hand-written", "Shuffled, padded batches"],
-];
+import { HEADLINES } from "./headlines.js";
+
 const COLOURS = ["#9ecae1", "#2171b5"];
 const [WIDTH, LABEL_WIDTH, LONGEST_BAR, TOP, ROW, BAR] = [680, 220, 400, 44, 42, 15];
 
@@ -16,7 +9,7 @@ const bar = (x, y, width, threads) =>
   `<rect x="${x}" y="${y}" width="${width.toFixed(1)}" height="${BAR}" fill="${COLOURS[threads - 1]}"/>`;
 
 export function chartOf(results) {
-  const ratios = BARS.map(([workload, peer]) =>
+  const ratios = HEADLINES.map(({ workload, peer }) =>
     [1, 2].map((count) => {
       const result = results.find(({ name, threads }) => name === workload && threads === count);
       if (!result) throw new Error(`--chart needs "${workload}" on one thread and on two.`);
@@ -24,8 +17,8 @@ export function chartOf(results) {
     }),
   );
   const unit = LONGEST_BAR / Math.max(...ratios.flat());
-  const height = TOP + BARS.length * ROW;
-  const rows = BARS.flatMap(([, peer, title], row) => {
+  const height = TOP + HEADLINES.length * ROW;
+  const rows = HEADLINES.flatMap(({ peer, title }, row) => {
     const y = TOP + row * ROW;
     return [
       text(12, y + 12, title),

@@ -48,7 +48,7 @@ export async function timeRuns(contender, leastMs) {
  *   release(result) optional, and not timed
  *   fraction        optional: the share of the data that a slow peer gets; its time is scaled up
  */
-export async function compare(contenders) {
+export async function compare(contenders, rounds = ROUNDS) {
   for (const { setUp, run, check, release } of contenders) {
     await setUp?.();
     const result = await run();
@@ -57,7 +57,7 @@ export async function compare(contenders) {
   }
 
   const turns = contenders.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const turn of contenders.keys()) {
       const i = (round + turn) % contenders.length;
       if (i > 0 && round % 3 > 0 && turns[i][0].time > SLOW_MS) continue;

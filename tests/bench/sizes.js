@@ -9,7 +9,7 @@ const TURN_MS = 10;
 const WARM_UP_MS = 300;
 
 const printRow = (name, cells) =>
-  console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join("")}`);
+  console.log(`  ${name.padEnd(30)}${cells.map((cell) => cell.padStart(16)).join("")}`);
 
 /**
  * Two copies of the library take turns in one process. So a slow spell of the machine falls on both,
@@ -59,11 +59,11 @@ async function timeAndHeap(name, scale) {
 export async function printGrowth(workloads) {
   console.log("\nTen times the data, on one thread");
   printRow("", ["input", "time", "growth", "peak heap", "growth"]);
-  for (const { name, bytes, mostScale = 10 } of workloads) {
+  for (const { name, bytes, mostScale = 10, mostInput } of workloads) {
     const small = await timeAndHeap(name, mostScale / 10);
     const large = await timeAndHeap(name, mostScale);
     printRow(name, [
-      `${((mostScale * bytes) / 1e6).toFixed(0)} MB`,
+      mostInput ?? `${((mostScale * bytes) / 1e6).toFixed(0)} MB`,
       ...[`${large.ms.toFixed(0)} ms`, `${(large.ms / small.ms).toFixed(1)}×`],
       `${large.megabytes.toFixed(0)} MB`,
       `${(large.megabytes / small.megabytes).toFixed(1)}×`,

@@ -6,17 +6,22 @@ import { timeRuns } from "./measure.js";
 import { printPlans } from "./plans.js";
 import { race } from "./race.js";
 import { chosen, WORKLOADS } from "./workloads.js";
+import { countWorkloads } from "./workloads/counts.js";
 import { remoteLookupWorkloads } from "./workloads/remote_lookup.js";
+import { remoteShards } from "./workloads/remote_shards.js";
 
 let prepared;
 
 export const TASKS = {
-  race: (parts, options) => race(chosen([...WORKLOADS, ...remoteLookupWorkloads], parts), options),
+  race: (parts, options) =>
+    race(chosen([...WORKLOADS, ...remoteLookupWorkloads, remoteShards], parts), options),
 
   async prepare(name, scale, threads) {
     assertSame((await init({ threads })).threads, threads, "the number of threads");
     await prepared?.dispose?.();
-    prepared = await WORKLOADS.find((workload) => workload.name === name).prepare(scale);
+    prepared = await [...WORKLOADS, ...countWorkloads]
+      .find((workload) => workload.name === name)
+      .prepare(scale);
     await settle();
   },
 

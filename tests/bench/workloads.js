@@ -6,6 +6,7 @@
 import { csv } from "./workloads/csv.js";
 import { denseEpoch } from "./workloads/dense_epoch.js";
 import { features } from "./workloads/features.js";
+import { fileEpochWorkloads } from "./workloads/file_epoch.js";
 import { formatWorkloads } from "./workloads/formats.js";
 import { joinWorkloads } from "./workloads/join.js";
 import { jsonWorkloads } from "./workloads/json.js";
@@ -31,6 +32,7 @@ export const WORKLOADS = [
   ...tensorArrayWorkloads,
   denseEpoch,
   paddedEpoch,
+  ...fileEpochWorkloads,
   query,
   serving,
   servingObjects,

@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "base/buffer.h"
@@ -69,7 +70,22 @@ TEST_CASE("SIMD masks equal their plain twins for every byte in every lane") {
     REQUIRE(simd::below(b, static_cast<int8_t>(byte)) ==
             simd::plain::below(b, static_cast<int8_t>(byte)));
     REQUIRE(simd::any_of(a, byte, '"') == simd::plain::any_of(a, byte, '"'));
+    REQUIRE(simd::digits(a) == simd::plain::digits(a));
     REQUIRE(simd::string_specials(a) == simd::plain::string_specials(a));
+  }
+}
+
+TEST_CASE("leading digits equal their plain twin, whatever follows them") {
+  Random random(3);
+  std::array<char, simd::kWidth> bytes{};
+  for (size_t trial = 0; trial < 2000; ++trial) {
+    const size_t count = trial % (simd::kWidth + 1);
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      const uint32_t digit = trial % 3 == 0 ? 9 : random.below(10);
+      bytes[i] = static_cast<char>(i < count ? '0' + digit : random.bits());
+    }
+    REQUIRE(simd::leading_digits(bytes.data(), count) ==
+            simd::plain::leading_digits(bytes.data(), count));
   }
 }
 
@@ -125,6 +141,62 @@ TEST_CASE("the pool runs each task once, and no two share a thread number") {
     CHECK(runs == std::vector<int>(count, 3));
     CHECK(clashes == 0);
   }
+}
+
+TEST_CASE("background tasks each run once, in whatever order they are finished or dropped") {
+  const Threads threads(GENERATE(1, 2, 4));
+  Random random(4);
+  for (int trial = 0; trial < 100; ++trial) {
+    std::array<int, 8> runs{};
+    std::vector<std::unique_ptr<BackgroundTask>> tasks;
+    tasks.reserve(runs.size());
+    for (int& count : runs) {
+      tasks.push_back(std::make_unique<BackgroundTask>(
+          [&count] { parallel_for(1, [&](size_t, size_t) { ++count; }); }));
+    }
+    std::atomic<int> meanwhile = 0;
+    parallel_for(5, [&](size_t, size_t) { ++meanwhile; });
+    REQUIRE(meanwhile == 5);
+    for (size_t turn = 0, first = random.below(8); turn < runs.size(); ++turn) {
+      const size_t i = (first + (3 * turn)) % runs.size();
+      const bool is_finished = random.one_in(2);
+      if (is_finished) tasks[i]->finish();
+      tasks[i].reset();
+      REQUIRE((runs[i] == 1 || (runs[i] == 0 && !is_finished)));
+    }
+  }
+}
+
+TEST_CASE("a background task keeps its failure for its owner") {
+  const Threads threads(GENERATE(1, 2));
+  BackgroundTask task([] { fail(Code::kDataLoss, "bad block"); });
+  CHECK(error_of([&] { task.finish(); }) == "DATA_LOSS: bad block");
+  CHECK(task.is_done());
+}
+
+#ifdef TENSORNEST_THREADS
+TEST_CASE("a worker does a background task that nobody waits for") {
+  const Threads threads(2);
+  size_t seen_threads = 0;
+  const BackgroundTask task([&] { seen_threads = thread_count(); });
+  while (!task.is_done()) std::this_thread::yield();
+  CHECK(seen_threads == 1);
+}
+#endif
+
+TEST_CASE("a background loop runs each task once, and no two share a thread number") {
+  const Threads threads(GENERATE(1, 2, 5));
+  std::vector<int> runs(1000);
+  std::vector<std::atomic<int>> holders(thread_count());
+  std::atomic<int> clashes = 0;
+  BackgroundLoop loop(runs.size(), [&](size_t index, size_t thread) {
+    clashes += holders.at(thread)++;
+    ++runs[index];
+    --holders[thread];
+  });
+  loop.finish();
+  CHECK(runs == std::vector<int>(runs.size(), 1));
+  CHECK(clashes == 0);
 }
 
 TEST_CASE("the pool rethrows the first failure, and goes on working") {

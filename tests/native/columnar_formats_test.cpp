@@ -6,6 +6,7 @@
 #include "formats/json/reader.h"
 #include "formats/parquet/bits.h"
 #include "formats/parquet/row_group.h"
+#include "prensor/appender.h"
 #include "prensor/blocks.h"
 #include "prensor/concat.h"
 #include "prensor/conform.h"
@@ -89,6 +90,16 @@ TEST_CASE("taking from blocks gives what taking from the whole does") {
     }
     REQUIRE(show(take_from_blocks(blocks, records)) == show(take_records(whole, records)));
   }
+}
+
+TEST_CASE("appending gives what concatenating does, however wrong the shares are") {
+  const Prensor orders = json::read(kOrders).prensor;
+  const std::vector<Prensor> parts = {take_records(orders, std::vector{1U}), orders,
+                                      take_records(orders, std::vector{2U, 0U})};
+  const std::vector<double> shares(GENERATE(0, 9), GENERATE(0.0, 0.3, 1.0, -1.0, 1e300));
+  RecordAppender appender;
+  for (const Prensor& part : parts) appender.append(part, shares);
+  CHECK(show(std::move(appender).finish()) == show(concat_records(parts)));
 }
 
 TEST_CASE("records that are taken apart concatenate again, also where parts lack fields") {

@@ -16,7 +16,11 @@ using Indices = std::vector<uint64_t>;
 using Mode = Reading::Mode;
 
 inline Values stacked(const Dataset& dataset, Selection selection, Mode mode = Mode::kStacked) {
-  return std::get<Values>(Reading(dataset, {}, mode, std::move(selection)).finish().at(0));
+  return std::get<Values>(Reading(dataset, mode, std::move(selection)).finish().at(0));
+}
+
+inline Dataset mapped(uint64_t count) {
+  return from_computed({count}, std::make_shared<Computed>(0, 0, 0));
 }
 
 inline Selection at(std::initializer_list<uint64_t> indices) {

@@ -41,7 +41,7 @@ TEST_CASE("examples are packed into rows, each of them once") {
 }  // namespace
 
 TEST_CASE("a materialized identity dataset gives each index as a uint64 scalar") {
-  const Dataset held = Reading(range(16), {}, Mode::kEverything, {}).whole();
+  const Dataset held = Reading(range(16), Mode::kEverything, {}).whole();
   const auto get = [&](uint64_t index) {
     return shown(stacked(held, Selection::of(Tensor::scalar(DType::kUint64, index))));
   };
@@ -149,9 +149,11 @@ TEST_CASE("rows of tensors are checked, and a sparse tensor may be in any order"
 }
 
 TEST_CASE("a map is asked once for each item, and its results are stacked") {
-  const auto results = std::make_shared<Computed>(0, 0);
-  const Reading reading(group(from_computed({5}, results), {2, 1}), {results}, Mode::kStacked,
-                        at({1, 0}));
+  const Dataset pairs = group(mapped(5), {2, 1});
+  const Reading reading(pairs, Mode::kStacked, at({1, 0}));
+  const Reading other(pairs, Mode::kStacked, at({3}));
+  CHECK(other.maps().at(0)->wanted().size() == 2);
+  const auto& results = reading.maps().at(0);
   REQUIRE(results->wanted().size() == 3);
   for (const Item& item : results->wanted()) {
     results->supply({Padded{counting({static_cast<uint32_t>(item.index)}, 1)}});
@@ -160,23 +162,21 @@ TEST_CASE("a map is asked once for each item, and its results are stacked") {
 }
 
 TEST_CASE("a trace gives each element's input, and its values or its map's slot") {
-  const auto results = std::make_shared<Computed>(0, 0);
-  const Dataset both = concat({range(2), from_computed({5}, results)});
-  const Trace trace = Reading(both, {results}, Mode::kEach, at({6, 1, 3})).finish();
+  const Reading reading(concat({range(2), mapped(5)}), Mode::kEach, at({6, 1, 3}));
+  const Trace trace = reading.finish();
   std::string text;
   for (const auto& entry : trace) {
     const auto* const number = std::get_if<uint32_t>(&entry);
     text += (number != nullptr ? to_text(*number) : shown(std::get<Values>(entry))) + ", ";
   }
   CHECK(text == "1, 1, 0, uint64 1, 1, 0, ");
-  CHECK_FALSE(results->is_stacked());
+  CHECK_FALSE(reading.maps().at(0)->is_stacked());
 }
 
 TEST_CASE("a map's results of any form have lengths, and unlike forms do not stack") {
   const auto read = [](Mode mode, const Values& elements) {
-    const auto results = std::make_shared<Computed>(0, 0);
-    const Reading reading(from_computed({2}, results), {results}, mode, at({0, 1}));
-    for (const Value& element : elements) results->supply({element});
+    const Reading reading(mapped(2), mode, at({0, 1}));
+    for (const Value& element : elements) reading.maps().at(0)->supply({element});
     return outcome_of([&] { return shown(std::get<Values>(reading.finish().at(0))); });
   };
   const Ragged ragged{counting({3}), {int64s({0, 1, 3})}};

@@ -69,8 +69,9 @@ TEST_CASE("a shuffle by blocks is a permutation, and each run reads few blocks")
 }
 
 TEST_CASE("a source of files asks for each record once, and takes them in any order") {
-  const auto records = std::make_shared<Fetched>(std::vector{Feature{{{"v"}}}}, std::vector{0U});
-  const Reading reading(from_fetched(100, records), {}, Mode::kStacked, at({90, 4, 90}), {records});
+  const auto files = std::make_shared<Fetched>(0, std::vector{Feature{{{"v"}}}}, std::vector{0U});
+  const Reading reading(from_fetched(100, files), Mode::kStacked, at({90, 4, 90}));
+  const auto& records = reading.fetches().at(0);
   CHECK(std::ranges::equal(records->wanted(), std::vector{4U, 90U}));
   CHECK(error_of([&] {
           records->supply(from_json("{}"), std::vector{4U});

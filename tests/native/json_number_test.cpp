@@ -1,6 +1,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "formats/json/fraction.h"
 #include "formats/json/lexer.h"
 #include "support.h"
 
@@ -30,6 +31,21 @@ const char* parse_small_first(const char* start, Number& number, const char*& er
   if (whole.count == 0) return parse_quickly(start, number, error);
   number = {.form = Number::Form::kSmall, .value = static_cast<double>(whole.value)};
   return start + whole.count;
+}
+
+const char* parse_fraction_first(const char* start, Number& number, const char*& error) {
+  number.form = Number::Form::kFloat;
+  const char* const end = json::parse_fraction(start, number.value);
+  return end != nullptr ? end : json::parse_number_plainly(start, number, error);
+}
+
+// Whether the quick way of skipping either declines, or ends where the plain parser does.
+bool is_skipped_alike(std::string text) {
+  text.append(json::kPadding, '\0');
+  Number number{};
+  const char* error = nullptr;
+  const char* const end = json::skip_plain_scalar(text.data());
+  return end == nullptr || end == json::parse_number_plainly(text.data(), number, error);
 }
 
 std::string random_digits(Random& random, uint32_t count) {
@@ -65,8 +81,34 @@ TEST_CASE("the quick number parsers equal their plain twin, and all equal strtod
     const std::string bits = to_text(std::bit_cast<uint64_t>(std::strtod(text.c_str(), nullptr)));
     REQUIRE(quick == outcome(json::parse_number_plainly, text));
     REQUIRE(quick == outcome(parse_small_first, text));
+    REQUIRE(quick == outcome(parse_fraction_first, text));
+    REQUIRE(is_skipped_alike(text));
     REQUIRE((quick.starts_with("error") || quick.find(bits) != std::string::npos));
   }
+}
+
+TEST_CASE("long fractions are rounded as strtod rounds them, also next to a tie") {
+  Random random(7);
+  const uint32_t trials = scaled(300'000);
+  uint32_t taken = 0;
+  for (uint32_t trial = 0; trial < trials; ++trial) {
+    // A double in [1, 2) has 52 bits of fraction, so an odd multiple of 2^-53 is a tie there.
+    const int scale = static_cast<int>(random.below(14)) - 2;
+    __uint128_t places =
+        __uint128_t{(random.bits() >> 11) | (uint64_t{1} << 53) | 1} * 1'000'000'000'000'000'000;
+    places = (places >> (53 + scale)) + random.below(trial % 2 == 0 ? 3 : 1'000'000);
+    std::string text = to_text(static_cast<uint64_t>(places));
+    text.insert(0, 19 - text.size(), '0');
+    text = random.pick({"", "-"}) + text.insert(1, ".") + random_digits(random, random.below(2));
+    CAPTURE(text);
+    const double expected = std::strtod(text.c_str(), nullptr);
+    text.append(json::kPadding, '\0');
+    double value = 0;
+    if (json::parse_fraction(text.data(), value) == nullptr) continue;
+    ++taken;
+    REQUIRE(std::bit_cast<uint64_t>(value) == std::bit_cast<uint64_t>(expected));
+  }
+  CHECK(taken > trials / 2);
 }
 
 TEST_CASE("an integer's form is the narrowest that holds it") {

@@ -129,6 +129,47 @@ TEST_CASE("threads, blocks and chunks change no column, warning or error") {
   CHECK(read_count > scaled(is_damaged ? 100 : 400));
 }
 
+TEST_CASE("keys in any order give what each record gives alone, and are checked as closely") {
+  const Threads threads(GENERATE(1, 2));
+  const std::string gap = GENERATE("", " ");
+  Random random(8);
+  std::vector<std::string> members = {R"("a":1)",
+                                      R"("b:}":"x")",
+                                      R"("field_10":[0.25,-0.5,1.75])",
+                                      R"("field_11":true)",
+                                      R"("a key that is longer than any guess":2)",
+                                      R"("\u0063":{"a":3})"};
+  std::string text;
+  for (int record = 0; record < 300; ++record) {
+    for (size_t i = 1; i < members.size(); ++i) std::swap(members[i], members[random.below(i + 1)]);
+    for (size_t i = 0, count = 4 + random.below(3); i < count; ++i) {
+      text += (i == 0 ? "{" : "," + gap) + members[i];
+    }
+    text += "}\n";
+  }
+  const std::string last = GENERATE("{}", R"({"a":1,"a":2})", R"({"field_11":true{"a":1})",
+                                    R"({,"a":1})", R"({"a":1,})", R"({"field_10":[0.25,]})");
+  // A block of one record is too short to give up on the order.
+  CHECK(outcome(text + last, {}) == outcome(text + last, {.block_bytes = 1}));
+}
+
+TEST_CASE("many fields are assembled alike on threads, with their warnings in order") {
+  std::string record;
+  for (int i = 0; i < 100; ++i) record += interpolate("{}\"f{}\":{}", i == 0 ? "{" : ",", i, i);
+  const std::string text = repeated(record + "}\n", scaled(2000)) + R"({"f70":"x","f3":[1]})";
+  const std::string expected = outcome(text, {});
+  CHECK(expected.find("warning: f3 ") < expected.find("warning: f70 "));
+  const Threads threads(3);
+  CHECK(outcome(text, {.block_bytes = 2000}) == expected);
+}
+
+TEST_CASE("a list of fractions keeps its signs, and is held to its declared dtype") {
+  CHECK(outcome(R"({"v":[0.5,0.25,-0.125,1.5,-2.5,3]})", {})
+            .ends_with("float64 [0.5,0.25,-0.125,1.5,-2.5,3]"));
+  const Options whole{.schema = {{.name = "v", .list_depth = 1, .dtype = DType::kInt8}}};
+  CHECK(outcome(R"({"v":[1.0,2.0,2.5,3.0]})", whole).ends_with("is declared as int8, but is 2.5"));
+}
+
 TEST_CASE("the last record decides a dtype as much as the first") {
   const Threads threads(GENERATE(1, 2));
   const std::string text = repeated("{\"a\":1}\n", 500) + R"({"a":0.5,"late":true})";

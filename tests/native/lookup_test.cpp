@@ -134,6 +134,53 @@ TEST_CASE("updates wait for those that share a key, lose to other writes, and ho
   CHECK(show(table.read_update(second.ticket)[0]) == "int32 [0,32]");
 }
 
+TEST_CASE("eviction takes the oldest keys that no update holds, as a plain list does") {
+  constexpr size_t kMost = 4;
+  auto options = table_options({DType::kInt64}, {counting({})});
+  options.max_entries = kMost;
+  LookupTable table(options);
+  std::vector<int64_t> by_age;
+  std::vector<std::pair<Updates::Ticket, int64_t>> open;
+  const auto use = [&](int64_t key) {
+    std::erase(by_age, key);
+    by_age.push_back(key);
+  };
+  const auto evict = [&] {
+    for (size_t i = 0; by_age.size() > kMost && i + 1 < by_age.size();) {
+      if (std::ranges::count(open, by_age[i], &std::pair<Updates::Ticket, int64_t>::second) > 0) {
+        ++i;
+      } else {
+        std::erase(by_age, int64_t{by_age[i]});
+      }
+    }
+  };
+  Random random(9);
+  for (uint32_t step = 0; step < scaled(20'000); ++step) {
+    const int64_t key = random.below(16);
+    const uint32_t action = random.below(8);
+    if (action < 2 && open.size() < 12) {
+      open.emplace_back(table.begin_update(int64s({key})).ticket, key);
+    } else if (action < 4 && !open.empty()) {
+      std::swap(open[random.below(open.size())], open.back());
+      table.end_update(open.back().first);
+      open.pop_back();
+      evict();
+    } else if (action == 4) {
+      table.lookup(int64s({key}), Batching::kFirst);
+      if (std::ranges::count(by_age, key) > 0) use(key);
+    } else if (action == 5 && random.one_in(3)) {
+      table.remove(int64s({key}));
+      std::erase(by_age, key);
+    } else {
+      table.insert(int64s({key}), std::vector{counting({1})});
+      use(key);
+      evict();
+    }
+    const Tensor keys = table.entries({}, table.size(), Batching::kFirst).keys;
+    REQUIRE(std::ranges::equal(keys.values<int64_t>(), by_age));
+  }
+}
+
 TEST_CASE("chaining stores each state under the next chunk, and starts from it next time") {
   LookupTable table(table_options({DType::kInt64}, {filled(DType::kInt64, {}, 0)}));
   const Chaining chaining{.interval = 4, .start_time = 0};

@@ -3,9 +3,12 @@
 #include "formats/json/reader.h"
 #include "prensor/dense.h"
 #include "prensor/node.h"
+#include "prensor/partitioned.h"
+#include "prensor/present_fields.h"
 #include "prensor/ragged.h"
 #include "prensor/sparse.h"
 #include "support.h"
+#include "tensor/take.h"
 
 namespace tensornest::test {
 namespace {
@@ -148,6 +151,118 @@ TEST_CASE("padding equals a plain loop on any number of threads") {
   CHECK(std::ranges::equal(widened.values<int64_t>(), padded));
   CHECK(std::ranges::equal(dense.mask->values<bool>(), padded, {}, {},
                            [](int64_t value) { return value >= 0; }));
+}
+
+TEST_CASE("padding lists of lists equals a plain loop, for any records and widths") {
+  Random random(6);
+  for (uint32_t trial = 0; trial < scaled(600); ++trial) {
+    const std::array<uint32_t, 2> most = {1 + random.below(12),
+                                          1 + random.below(trial % 7 == 0 ? 300 : 20)};
+    std::vector<std::vector<std::vector<int64_t>>> records(1 + random.below(40));
+    std::string text;
+    for (auto& lists : records) {
+      lists.resize(random.below(most[0] + 1));
+      std::string row;
+      for (auto& list : lists) {
+        list.resize(random.below(most[1] + 1));
+        for (int64_t& value : list) value = random.below(100);
+        row +=
+            (row.empty() ? "" : ",") + show(Tensor::vector<int64_t>(DType::kInt64, list)).substr(6);
+      }
+      text += lists.empty() ? "{}" : R"({"o":{"v":[)" + row + "]}}";
+    }
+    std::vector<uint32_t> picks(random.below(records.size() + 1));
+    std::iota(picks.begin(), picks.end(), records.size() - picks.size());
+    if (random.one_in(2))
+      std::ranges::generate(picks, [&] { return random.below(records.size()); });
+    const std::array<uint32_t, 2> widths = {1 + random.below(most[0] + 2),
+                                            1 + random.below(most[1] + 2)};
+    const bool pads_left = random.one_in(2);
+    const bool cuts_left = random.one_in(2);
+    const auto at = [&](const auto& list, uint32_t width, uint32_t cell) -> decltype(list.data()) {
+      const size_t kept = std::min<size_t>(list.size(), width);
+      const size_t place = cell - (pads_left ? width - kept : 0);
+      return place < kept ? &list[place + (cuts_left ? list.size() - kept : 0)] : nullptr;
+    };
+    std::vector<int64_t> expected;
+    for (size_t cell = 0; cell < picks.size() * widths[0] * widths[1]; ++cell) {
+      const auto* const list =
+          at(records[picks[cell / widths[1] / widths[0]]], widths[0], cell / widths[1] % widths[0]);
+      const int64_t* const value =
+          list != nullptr ? at(*list, widths[1], cell % widths[1]) : nullptr;
+      expected.push_back(value != nullptr ? *value : -2);
+    }
+
+    const Schema schema{{.name = "o",
+                         .has_fields = true,
+                         .fields = {{.name = "v", .list_depth = 2, .dtype = DType::kInt32}}}};
+    const Dense dense =
+        to_dense(leaf_at(from_json(text, schema), {"o", "v"}, std::nullopt),
+                 {.dtype = std::array{DType::kInt8, DType::kInt32, DType::kInt64}[trial % 3],
+                  .fill = int64s({-2}).reshaped({}),
+                  .shape = PartialShape{widths[0], widths[1]},
+                  .pad_side = pads_left ? Side::kLeft : Side::kRight,
+                  .truncate_side = cuts_left ? Side::kLeft : Side::kRight},
+                 picks);
+    CAPTURE(trial);
+    const Tensor widened = convert(dense.values, DType::kInt64);
+    REQUIRE(std::ranges::equal(widened.values<int64_t>(), expected));
+    REQUIRE(std::ranges::equal(dense.mask->values<bool>(), expected, {}, {},
+                               [](int64_t value) { return value >= 0; }));
+  }
+}
+
+TEST_CASE("sparse levels are picked and listed as plain loops do it") {
+  Random random(8);
+  for (int trial = 0; trial < 100; ++trial) {
+    const uint32_t count = 1 + random.below(300);
+    std::vector<Partition> levels(random.below(60));
+    for (Partition& level : levels) {
+      std::vector<uint32_t> parents(random.below(random.one_in(30) ? count : 4));
+      std::ranges::generate(parents, [&] { return random.below(count); });
+      std::ranges::sort(parents);
+      level = Partition::from_parents(parents, count);
+    }
+    std::vector<uint32_t> picks(random.below(2 * uint64_t{count}));
+    std::ranges::generate(picks, [&] { return random.below(count); });
+    std::vector<const Partition*> fields = {nullptr};
+    for (const Partition& level : levels) {
+      const Partition taken = level.take_inverted(Partition::invert(picks));
+      REQUIRE_FALSE(taken.first_difference(level.take(picks)));
+      std::vector<uint32_t> elements;
+      for (const uint32_t pick : picks) {
+        for (uint32_t i = level.start(pick); i < level.start(pick + 1); ++i) elements.push_back(i);
+      }
+      REQUIRE(std::ranges::equal(level.elements_of(picks, taken), elements));
+      fields.push_back(&level);
+    }
+    PresentFields present(fields, count);
+    for (uint32_t object = random.below(count); object < count; object += 1 + random.below(3)) {
+      const auto has = [&](uint32_t i) { return i == 0 || fields[i]->length(object) > 0; };
+      std::vector<uint32_t> listed;
+      std::vector<uint32_t> expected;
+      std::ranges::copy_if(present.of(object), std::back_inserter(listed), has);
+      for (uint32_t i = 0; i < fields.size(); ++i) {
+        if (has(i)) expected.push_back(i);
+      }
+      REQUIRE(listed == expected);
+    }
+  }
+}
+
+TEST_CASE("taking by a bitmap equals taking its parents") {
+  const Threads threads(GENERATE(1, 3));
+  const DType dtype = GENERATE(DType::kInt32, DType::kFloat64);
+  Random random(7);
+  for (const uint32_t count : {1U, 31U, 32U, 33U, scaled(400'000)}) {
+    std::string mask(count, 0);
+    for (char& kept : std::span(mask).subspan(1)) kept = random.one_in(3) ? 1 : 0;
+    const Partition kept = Partition::from_mask(mask);
+    const Tensor values = sample(dtype, {count}, 0);
+    const Tensor taken = take_kept(values, kept).value();
+    const Tensor plain = take_rows(values, kept.parents());
+    REQUIRE(std::ranges::equal(taken.bytes(), plain.bytes()));
+  }
 }
 
 TEST_CASE("nodes rebuild the records that they came from") {

@@ -56,6 +56,25 @@ test("starting threads leaves no global Worker behind", () => {
   expect(run("await init({ threads: 2 }); console.log(typeof Worker);")).toBe("undefined");
 });
 
+test("jobs are done, with a warning, if no worker can start", () => {
+  const source = `
+    import threads from "node:worker_threads";
+    import { init, Prensor } from "tensornest";
+    threads.Worker = class extends threads.Worker {
+      constructor() { super("throw new Error('no start')", { eval: true, execArgv: [] }); }
+    };
+    const warned = new Promise((resolve) => process.once("warning", resolve));
+    const timer = setInterval(() => {}, 1000);
+    await init({ threads: 2 });
+    await warned.finally(() => clearInterval(timer));
+    console.log(Prensor.fromJSON("{}\\n".repeat(2e6)).size);`;
+  expect(node(["--input-type=module"], { input: source })).toMatchObject({
+    status: 0,
+    stdout: "2000000\n",
+    stderr: expect.stringMatching(/a worker could not start.*no start/),
+  });
+});
+
 test("a call before init says so, and concurrent inits share one module", () => {
   const body = `
     try { Prensor.fromJSON("{}"); } catch (error) { console.log(error.code, error.message); }

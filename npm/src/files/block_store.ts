@@ -5,7 +5,7 @@ import type { Prensor } from "../prensor/prensor.js";
 import * as core from "../runtime/calls.generated.js";
 import { threadCount } from "../runtime/init.js";
 import type { Native } from "../runtime/native.js";
-import { itemsOf, wholeBlock, type BlockReader, type Run, type Span } from "./collection.js";
+import { wholeBlock, type BlockReader, type Run, type Span } from "./collection.js";
 
 interface Held extends Span {
   records: Prensor;
@@ -22,6 +22,11 @@ interface Load extends Span {
   arrival: Promise<void>;
 }
 
+/** A span to read ahead. It is not read again for its edges, if the part that is `sure` is there. */
+export interface Wish extends Span {
+  sure?: Span;
+}
+
 const covers = (outer: Span | undefined, { block, first, end }: Span) =>
   outer?.block === block && outer.first <= first && end <= outer.end;
 
@@ -36,7 +41,7 @@ export class BlockStore {
   readonly #held = new Map<number, Held>();
   readonly #loads = new Set<Load>();
   readonly #closing = new AbortController();
-  #wishes: Span[] = [];
+  #wishes: Wish[] = [];
   #takenCount = 0;
   #bytes = 0;
   #reservedBytes = 0;
@@ -69,7 +74,9 @@ export class BlockStore {
 
   get bytesPerRecord(): number {
     const { bytes, records } = this.#seen;
-    return records > 0 ? Math.max(bytes / records, 1) : this.likelyBlockBytes / this.recordsPerBlock;
+    return records > 0
+      ? Math.max(bytes / records, 1)
+      : this.likelyBlockBytes / this.recordsPerBlock;
   }
 
   /** About how many blocks it can hold. */
@@ -98,9 +105,8 @@ export class BlockStore {
     return this.#loadOf(span) !== undefined;
   }
 
-  /** From spans that it has, which this marks as used. */
-  take(runs: readonly Run[]): Native<"Prensor"> {
-    const records = itemsOf(runs);
+  /** From spans that it has, which this marks as used. `records` are those of all the runs. */
+  take(runs: readonly Run[], records: Uint32Array): Native<"Prensor"> {
     this.#takenCount += records.length;
     const blocks = runs.map(({ place }) => {
       const held = this.#held.get(place)!;
@@ -133,7 +139,7 @@ export class BlockStore {
   }
 
   /** These are to be read ahead, in this order, instead of any others. */
-  wishFor(spans: Span[]): void {
+  wishFor(spans: Wish[]): void {
     this.#wishes = spans;
   }
 
@@ -147,8 +153,9 @@ export class BlockStore {
       }
     }
     while (this.#wishes.length > 0 && this.#loads.size < mostLoadsAhead()) {
-      const span = this.#wishes.shift()!;
-      if (!this.has(span) && !this.isLoading(span)) this.#start(span);
+      const wish = this.#wishes.shift()!;
+      const { sure = wish } = wish;
+      if (!this.has(sure) && !this.isLoading(sure)) this.#start(wish);
     }
   }
 

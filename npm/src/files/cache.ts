@@ -1,5 +1,6 @@
 // Gets records from a collection, in the way that suits the order of the reads: through cached blocks
 // where they lie close together, and otherwise one by one or, where that cannot be done, in sweeps.
+import { joinWords } from "../base/bytes.js";
 import { releaseBuilds } from "../dataset/stages/kept_builds.js";
 import type { FetchedRecords, Foresight } from "../dataset/stages/stage.js";
 import { RecordParts } from "../formats/columns/parts.js";
@@ -60,9 +61,10 @@ export class BlockCache {
     try {
       if (foresee && !this.reader.readRecords) {
         if (!store.isMeasured) await store.use(spanOf(runs[0]!), () => undefined);
-        if (this.#needsSweeps(wanted, runs, isInOrder)) return await this.#sweeps.fetch(wanted, foresee);
+        if (this.#needsSweeps(wanted, runs, isInOrder))
+          return await this.#sweeps.fetch(wanted, foresee);
       }
-      return await this.#fetchRuns(runs, wanted.length, isInOrder, foresee);
+      return await this.#fetchRuns(wanted, runs, isInOrder, foresee);
     } catch (error) {
       store.checkAlive();
       throw error;
@@ -92,33 +94,44 @@ export class BlockCache {
     return this.#jumps > MOST_JUMPS;
   }
 
-  async #fetchRuns(runs: Run[], count: number, isInOrder: boolean, foresee: Foresight | undefined) {
+  async #fetchRuns(
+    wanted: Uint32Array,
+    runs: Run[],
+    isInOrder: boolean,
+    foresee: Foresight | undefined,
+  ) {
     const [store, lookAhead] = [this.#store, this.#lookAhead];
+    const count = wanted.length;
     store.checkAlive();
     const { cached, missing, scattered } = this.#sort(runs, count);
     const parts = new RecordParts();
-    const order: Run[] = [];
+    const order: Uint32Array[] = [];
     const isWanted = () => this.#reads.has(parts);
     const take = (some: Run[]) => {
       if (some.length === 0 || !isWanted()) return;
-      parts.add(store.take(some));
-      for (const run of some) order.push(run);
+      order.push(some.length === runs.length ? wanted : itemsOf(some));
+      parts.add(store.take(some, order.at(-1)!));
     };
     const widen = lookAhead.widening(isInOrder ? undefined : foresee);
     const loadMissing = async () => {
       while (isWanted() && missing.length > 0) {
         const run = missing.shift()!;
-        await store.use(spanOf(run), () => take([run]), () => widen(run));
+        await store.use(
+          spanOf(run),
+          () => take([run]),
+          () => widen(run),
+        );
       }
     };
     const readScattered = async () => {
-      const records = await this.reader.readRecords!(itemsOf(scattered), store.signal);
+      const numbers = itemsOf(scattered);
+      const records = await this.reader.readRecords!(numbers, store.signal);
       if (!isWanted()) {
         records.dispose();
         return;
       }
       parts.adopt(records);
-      for (const run of scattered) order.push(run);
+      order.push(numbers);
     };
 
     this.#reads.add(parts);
@@ -135,7 +148,7 @@ export class BlockCache {
       if (pause) work.push(pause);
       if (work.length > 0) await Promise.all(work);
       store.checkAlive();
-      return { records: parts.concatAsTheyAre(), numbers: itemsOf(order) };
+      return { records: parts.concatAsTheyAre(), numbers: joinWords(order) };
     } finally {
       this.#reads.delete(parts);
       parts.dispose();

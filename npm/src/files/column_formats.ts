@@ -27,7 +27,8 @@ async function parquet(source: RangeReader, signal: AbortSignal): Promise<Column
     rowCounts: file.rowCounts,
     checksum: checksumOf(file.footer),
     select: (selection) => new ParquetReader(file, selection),
-    read: (group, selection, signal) => new ParquetReader(file, selection).startDecoding(group, signal),
+    read: (group, selection, signal) =>
+      new ParquetReader(file, selection).startDecoding(group, signal),
   };
 }
 
@@ -40,7 +41,8 @@ async function arrow(source: RangeReader, signal: AbortSignal): Promise<ColumnFi
     rowCounts: file.rowCounts,
     checksum: checksumOf(encodeText(JSON.stringify(outline))),
     select: (selection) => file.select(selection),
-    read: (batch, selection, signal) => file.readBatch(batch, selection, signal).then(alreadyDecoded),
+    read: (batch, selection, signal) =>
+      file.readBatch(batch, selection, signal).then(alreadyDecoded),
   };
 }
 

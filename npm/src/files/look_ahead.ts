@@ -1,6 +1,6 @@
 // Guesses which blocks the next reads will want, so that they are decoded meanwhile.
 import type { Foresight } from "../dataset/stages/stage.js";
-import { mostLoadsAhead, spanOf, type BlockStore } from "./block_store.js";
+import { mostLoadsAhead, spanOf, type BlockStore, type Wish } from "./block_store.js";
 import { runsOf, type Run, type Span } from "./collection.js";
 
 /** A sample with fewer records of a block says little of where the rest lie. */
@@ -17,6 +17,7 @@ const nextTurn = () =>
   new Promise((resolve) => ("setImmediate" in globalThis ? setImmediate : setTimeout)(resolve));
 
 export class LookAhead {
+  #followedTo = NaN;
   #untilSample = 0;
   #untilTurn = 0;
 
@@ -28,8 +29,9 @@ export class LookAhead {
   /** For a read that goes on in order from the last one. */
   follow(runs: readonly Run[]): void {
     const { store } = this;
-    if (!store.isMeasured) return;
     const next = runs.at(-1)!.place + 1;
+    if (!store.isMeasured || next === this.#followedTo) return;
+    this.#followedTo = next;
     const room = Math.min(store.room - runs.length - 1, mostLoadsAhead(), store.blockCount - next);
     store.wishFor(Array.from({ length: room }, (_, i) => store.whole(next + i)));
   }
@@ -80,19 +82,22 @@ export class LookAhead {
   }
 
   /** Where the records lie that are wanted after `skip` more, by block. */
-  #spansAt(skip: number, foresee: Foresight): Map<number, Span> {
+  #spansAt(skip: number, foresee: Foresight): Map<number, Wish> {
     const { store } = this;
     const sample = foresee(skip, Math.max(store.recordsPerBlock, LEAST_SAMPLE_SIZE));
-    const spans = new Map<number, Span>();
+    const spans = new Map<number, Wish>();
     for (const run of runsOf(store.blockStarts, sample)) {
       if (run.items.length < LEAST_SAMPLED) continue;
       const [whole, { block, first, end }] = [store.whole(run.place), spanOf(run)];
       // The true edge lies further out once in 3,000 times, and then costs another load.
-      const margin = this.#readsParts ? Math.ceil((8 * (end - first)) / run.items.length) : Infinity;
+      const margin = this.#readsParts
+        ? Math.ceil((8 * (end - first)) / run.items.length)
+        : Infinity;
       spans.set(block, {
         block,
         first: Math.max(first - margin, whole.first),
         end: Math.min(end + margin, whole.end),
+        sure: { block, first, end },
       });
     }
     return spans;

@@ -57,7 +57,9 @@ export async function openPath(path: string | URL): Promise<RangeReader> {
     try {
       return fs.openSync(resolved, "r");
     } catch (error) {
-      return GONE.includes((error as NodeJS.ErrnoException).code!) ? failChanged(name) : refuse(error);
+      return GONE.includes((error as NodeJS.ErrnoException).code!)
+        ? failChanged(name)
+        : refuse(error);
     }
   }
 

@@ -84,7 +84,10 @@ export class RecordFiles implements Collection {
     const decode = RECORD_FORMATS[this.format].decoderOf(this.fields, needs, this.csv);
     const scratch = new Scratch();
     const start = (pieces: Uint8Array[][], count: number, places: number[]): Decoding => {
-      const parts = places.map((place, i) => ({ file: this.findings.files[place]!, pieces: pieces[i]! }));
+      const parts = places.map((place, i) => ({
+        file: this.findings.files[place]!,
+        pieces: pieces[i]!,
+      }));
       return finishedBy(decode(parts), (finish) => this.#asIndexed(finish, count, places));
     };
     return {
@@ -132,7 +135,12 @@ export class RecordFiles implements Collection {
   }
 
   /** `bounds` has a first record and an end for each range of one file. */
-  async #read(place: number, bounds: number[], signal: AbortSignal, loan?: Loan): Promise<Uint8Array[]> {
+  async #read(
+    place: number,
+    bounds: number[],
+    signal: AbortSignal,
+    loan?: Loan,
+  ): Promise<Uint8Array[]> {
     const [offsets, base] = [this.index.starts(bounds), this.#fileOffsets[place]!];
     const ranges: Range[] = [];
     for (let i = 0; i < offsets.length; i += 2)

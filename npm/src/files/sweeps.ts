@@ -80,7 +80,10 @@ export class Sweeps {
     this.release();
     // The rest is for the blocks that pass through.
     const blockBytes = store.bytesPerRecord * store.recordsPerBlock;
-    const budget = Math.max(store.capacity - (mostLoadsAhead() + 1) * blockBytes, store.capacity / 2);
+    const budget = Math.max(
+      store.capacity - (mostLoadsAhead() + 1) * blockBytes,
+      store.capacity / 2,
+    );
     const count = Math.floor((this.#share * budget) / (store.bytesPerRecord + BYTES_PER_NUMBER));
     const numbers = core.distinctRecords(joinWords([wanted, foresee(0, count)])).data;
     const runs = runsOf(store.blockStarts, numbers);
@@ -92,7 +95,9 @@ export class Sweeps {
       for (const [i, run] of runs.entries()) {
         const ahead = runs.slice(i + 1, i + 1 + Math.min(store.room - 1, mostLoadsAhead()));
         store.wishFor(ahead.map(({ place }) => store.whole(place)));
-        const taking = store.use(spanOf(run), () => this.#pieces.push(adopt(store.take([run]))));
+        const taking = store.use(spanOf(run), () =>
+          this.#pieces.push(adopt(store.take([run], run.items))),
+        );
         store.advance();
         await Promise.all([taking, store.nextArrival()]);
         store.checkAlive();
@@ -111,7 +116,9 @@ export class Sweeps {
 
   #checkWaste(runs: readonly Run[], keptCount: number): void {
     const { store } = this;
-    const sizes = runs.map(({ place }) => store.blockStarts[place + 1]! - store.blockStarts[place]!);
+    const sizes = runs.map(
+      ({ place }) => store.blockStarts[place + 1]! - store.blockStarts[place]!,
+    );
     const waste = sizes.reduce((a, b) => a + b) / keptCount;
     if (this.#hasWarned || waste <= MOST_WASTE) return;
     this.#hasWarned = true;

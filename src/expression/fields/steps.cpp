@@ -88,9 +88,7 @@ Ref<Partition> pick(Graph& graph, Ref<Partition> level, Ref<Picks> picks) {
 }
 
 Ref<Tensor> pick(Graph& graph, Ref<Tensor> values, Ref<Picks> picks) {
-  const auto take = [](const Tensor& tensor, const Picks& rows) {
-    return rows.take(tensor);
-  };
+  const auto take = [](const Tensor& tensor, const Picks& rows) { return rows.take(tensor); };
   return graph.following(RowRule::kValuesOfLast, graph.add(take, values, picks));
 }
 

@@ -1,5 +1,7 @@
 #include "expression/program/value.h"
 
+#include <algorithm>
+
 #include "tensor/take.h"
 
 namespace tensornest::expression {
@@ -21,13 +23,21 @@ std::span<const uint32_t> Picks::rows() const {
 
 Partition Picks::take(const Partition& level) const {
   if (is_all()) return level;
-  return state_->unlisted && level.is_identity() ? Partition::identity(state_->unlisted->size())
-                                                 : level.take(rows());
+  if (state_->unlisted && level.is_identity()) return Partition::identity(state_->unlisted->size());
+  // Records with keys of their own have as many sparse levels as rows. A few do not repay a sort.
+  constexpr uint32_t kManyLevels = 8;
+  constexpr uint32_t kSparseness = 32;
+  const bool is_sparse =
+      level.size() < std::min<size_t>(rows().size(), level.parent_count()) / kSparseness;
+  if (!is_sparse || ++state_->sparse_level_count < kManyLevels) return level.take(rows());
+  if (state_->inverse.empty()) state_->inverse = Partition::invert(rows());
+  return level.take_inverted(state_->inverse);
 }
 
 Tensor Picks::take(const Tensor& values) const {
   if (is_all()) return values;
-  std::optional<Tensor> taken = state_->unlisted ? take_kept(values, *state_->unlisted) : std::nullopt;
+  std::optional<Tensor> taken =
+      state_->unlisted ? take_kept(values, *state_->unlisted) : std::nullopt;
   return taken ? *std::move(taken) : take_rows(values, rows());
 }
 

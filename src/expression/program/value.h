@@ -31,7 +31,7 @@ class Picks {
   static Picks owners_of(const Partition& kept);
 
   bool is_all() const noexcept { return state_ == nullptr; }
-  // Unless is_all(). Two threads must not make the first call at once.
+  // Unless is_all(). Copies share what these three work out, so one thread at a time may call them.
   std::span<const uint32_t> rows() const;
   Tensor take(const Tensor& values) const;
   Partition take(const Partition& level) const;
@@ -42,6 +42,8 @@ class Picks {
 
     Buffer<uint32_t> rows;
     std::optional<Partition> unlisted;
+    uint32_t sparse_level_count = 0;  // that have been taken
+    Buffer<uint64_t> inverse;
   };
 
   Picks() = default;

@@ -128,7 +128,8 @@ class Assembler {
       own.names_.append(names_);
       fields[i] = own.entry_of(members[i], object_count);
     });
-    for (std::vector<std::string>& some : warnings) std::ranges::move(some, std::back_inserter(warnings_));
+    for (std::vector<std::string>& some : warnings)
+      std::ranges::move(some, std::back_inserter(warnings_));
     return Fields(std::move(fields));
   }
 

@@ -70,7 +70,7 @@ struct Block {
 };
 
 // Finds records between their separators, and recovers from bad ones. One thread's.
-class BlockParser {
+class alignas(kCacheLine) BlockParser {
  public:
   // Borrows both.
   BlockParser(const Options& options, const Rule& rules);

@@ -29,7 +29,8 @@ struct Reciprocal {
 
 // Reads such a number, of up to 19 significant places and with no exponent, and returns its end.
 // For other text, for zero, and for one number in 200 that is close to a tie, it returns null.
-[[gnu::always_inline]] inline const char* parse_fraction(const char* start, double& value) noexcept {
+[[gnu::always_inline]] inline const char* parse_fraction(const char* start,
+                                                         double& value) noexcept {
   // The end is found without waiting for the sign, since the next number waits for the end.
   constexpr uint32_t kShortest = 3;
   const uint32_t digits = simd::digits(start + kShortest) |
@@ -61,14 +62,15 @@ struct Reciprocal {
   const uint64_t product = ((factor >> 32) * (scale.bits >> 32)) +
                            (((factor >> 32) * (scale.bits & UINT32_MAX)) >> 32) +
                            (((factor & UINT32_MAX) * (scale.bits >> 32)) >> 32);
-  const auto spare_bits = static_cast<int>(10 + (product >> 63));
-  const uint64_t half = uint64_t{1} << (spare_bits - 1);
-  if (half - (product & ((2 * half) - 1)) <= 4 || mantissa == 0) [[unlikely]] {
+  const auto top_bit = static_cast<int>(product >> 63);
+  const uint64_t normal = product << (1 - top_bit);
+  constexpr uint64_t kHalf = 1 << 10;  // of the last of a double's 53 bits
+  if ((kHalf - normal) % (2 * kHalf) <= 8 || mantissa == 0) [[unlikely]] {
     return nullptr;
   }
   // The leading bit adds 1 to the exponent, and a carry from rounding adds another.
-  const auto biased = static_cast<uint64_t>(1022 + 52 + 64 + spare_bits + scale.exponent - shift);
-  const uint64_t rounded = ((product >> (spare_bits - 1)) + 1) >> 1;
+  const auto biased = static_cast<uint64_t>(1022 + 52 + 64 + 10 + top_bit + scale.exponent - shift);
+  const uint64_t rounded = ((normal / kHalf) + 1) / 2;
   value = std::bit_cast<double>(((biased << 52) + rounded) | (uint64_t{sign} << 63));
   return end;
 }

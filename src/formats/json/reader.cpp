@@ -95,9 +95,10 @@ bool Reader::start_ahead() {
   next_window_.set_size(usual_window_bytes());
   next_window_.append({window.end - overlap, overlap});
   ahead_ = std::make_unique<Ahead>(split(window), overlap);
-  ahead_->loop.emplace(ahead_->blocks.starts.size(), [this, &blocks = ahead_->blocks](size_t index, size_t thread) {
-    parse_block(blocks, index, thread);
-  });
+  ahead_->loop.emplace(ahead_->blocks.starts.size(),
+                       [this, &blocks = ahead_->blocks](size_t index, size_t thread) {
+                         parse_block(blocks, index, thread);
+                       });
   return true;
 }
 
@@ -107,7 +108,8 @@ bool Reader::catch_up() {
   ahead->loop->finish();
   accept_all(ahead->blocks);
   if (pending() > ahead->overlap) {
-    window_.append(std::string_view(next_window_.cursor(), next_window_.pending()).substr(ahead->overlap));
+    window_.append(
+        std::string_view(next_window_.cursor(), next_window_.pending()).substr(ahead->overlap));
     return false;
   }
   next_window_.move_to(next_window_.cursor() + ahead->overlap - pending());

@@ -255,24 +255,24 @@ const char* Shredder::json_text(const char* p, Slot& slot, uint32_t position) {
   return end;
 }
 
-const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
-  if (!show(slot, bit(Trait::kObject), p)) return nullptr;
+template <bool kIsInAnyOrder>
+[[gnu::always_inline]] inline const char* Shredder::members(const char* p, Slot& slot,
+                                                            uint32_t position) {
   Lane& objects = slot.lane(Trait::kObject);
   const uint32_t index = objects.size();
   objects.push(position, 0);
   const uint64_t serial = ++object_count_;
 
-  Slot::Members& members = *slot.members;
-  const bool is_in_any_order = members.is_in_any_order;
-  KeyPredictor* predictor = &members.first;
-  for (bool is_first = true;; is_first = false) {
-    if (is_in_any_order) predictor = &members.by_text.at(p, is_first);
+  KeyPredictor* predictor = &slot.members->first;
+  while (true) {
+    const auto is_first = [&, before = predictor] { return before == &slot.members->first; };
+    if (kIsInAnyOrder) predictor = &slot.members->by_text.at(p, is_first());
     Slot* field = nullptr;
     if (const KeyPredictor::Guess* const guess = predictor->match(p)) [[likely]] {
       p += guess->length;
       field = guess->field;
     } else {
-      p = unpredicted_member(p, slot, is_first, *predictor);
+      p = unpredicted_member(p, slot, is_first(), *predictor);
       field = found_field_;
     }
     if (field == nullptr) return p;
@@ -286,9 +286,20 @@ const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
   }
 }
 
+const char* Shredder::members_in_any_order(const char* p, Slot& slot, uint32_t position) {
+  return members<true>(p, slot, position);
+}
+
+const char* Shredder::object(const char* p, Slot& slot, uint32_t position) {
+  if (!show(slot, bit(Trait::kObject), p)) return nullptr;
+  if (slot.members->is_in_any_order) return members_in_any_order(p, slot, position);
+  return members<false>(p, slot, position);
+}
+
 // Reads up to the next value that has a slot, which becomes `found_field_`. That is null at the
 // '}', and on failure.
-const char* Shredder::unpredicted_member(const char* p, Slot& slot, bool is_first, KeyPredictor& predictor) {
+const char* Shredder::unpredicted_member(const char* p, Slot& slot, bool is_first,
+                                         KeyPredictor& predictor) {
   Slot*& field = found_field_ = nullptr;
   const char* const start = p;
   Lexer::Member member;

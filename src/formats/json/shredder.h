@@ -45,6 +45,9 @@ class Shredder {
   const char* add_record_with_duplicates(const char* begin, const char* end);
   const char* value(const char* p, Slot& slot, uint32_t position);
   const char* object(const char* p, Slot& slot, uint32_t position);
+  template <bool kIsInAnyOrder>
+  const char* members(const char* p, Slot& slot, uint32_t position);
+  [[gnu::noinline]] const char* members_in_any_order(const char* p, Slot& slot, uint32_t position);
   [[gnu::noinline]] const char* unpredicted_member(const char* p, Slot& slot, bool is_first,
                                                    KeyPredictor& predictor);
   const char* list(const char* p, Slot& slot, uint32_t position);

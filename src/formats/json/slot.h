@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 #include "base/simd.h"
 #include "base/text.h"
 #include "formats/json/fragment.h"
@@ -23,7 +24,9 @@ namespace tensornest::json {
 
 struct Slot;
 
-class Lane {
+// Threads make their trees at the same time, from one heap. What each writes for every value has
+// cache lines of its own, or two would be no faster than one.
+class alignas(kCacheLine) Lane {
  public:
   uint32_t size() const noexcept { return size_; }
   // For text and lists, whose words are running totals.
@@ -76,7 +79,7 @@ class FieldIndex {
   std::vector<Slot*> table_;
 };
 
-struct Slot {
+struct alignas(kCacheLine) Slot {
   enum class Mode : uint8_t {
     kShred,
     kSkip,      // left out by `paths`

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "base/text.h"
 #include "formats/json/lexer.h"
 #include "formats/text_values.h"
+#include "prensor/present_fields.h"
 
 namespace tensornest::json {
 namespace {
@@ -30,7 +34,7 @@ void append_string(Buffer<char>& out, std::string_view text) {
 
 class JsonWriter {
  public:
-  explicit JsonWriter(Buffer<char>& out) : out_(out) {}
+  JsonWriter(Buffer<char>& out, bool is_in_bulk) : out_(out), is_in_bulk_(is_in_bulk) {}
 
   void record(const Fields& fields, uint32_t record) {
     record_ = record;
@@ -64,15 +68,35 @@ class JsonWriter {
   }
 
   void object(const Fields& fields, uint32_t index) {
+    constexpr size_t kManyFields = 64;
+    const std::vector<Fields::Entry>& entries = fields.entries();
     out_.push_back('{');
-    for (const auto& [name, column] : fields.entries()) {
-      if (!column->repeated() && column->present.length(index) == 0) continue;
-      if (out_.back() != '{') out_.push_back(',');
-      append_string(out_, name_ = name);
-      out_.push_back(':');
-      field(*column, 0, index);
+    if (entries.size() < kManyFields || !is_in_bulk_) {
+      for (const Fields::Entry& entry : entries) member(entry, index);
+    } else {
+      for (const uint32_t number : present_in(fields).of(index)) member(entries[number], index);
     }
     out_.push_back('}');
+  }
+
+  [[gnu::always_inline]] void member(const Fields::Entry& entry, uint32_t index) {
+    const auto& [name, column] = entry;
+    if (!column->repeated() && column->present.length(index) == 0) return;
+    if (out_.back() != '{') out_.push_back(',');
+    append_string(out_, name_ = name);
+    out_.push_back(':');
+    field(*column, 0, index);
+  }
+
+  [[gnu::noinline]] PresentFields& present_in(const Fields& fields) {
+    std::optional<PresentFields>& present = present_[&fields];
+    if (present) return *present;
+    std::vector<const Partition*> presences;
+    for (const auto& [name, column] : fields.entries()) {
+      presences.push_back(column->repeated() ? nullptr : &column->present);
+    }
+    return present.emplace(std::move(presences),
+                           fields.entries()[0].column->outermost().parent_count());
   }
 
   void contents(const Column& column, uint32_t index) {
@@ -119,6 +143,8 @@ class JsonWriter {
   }
 
   Buffer<char>& out_;
+  bool is_in_bulk_;  // it writes enough objects to repay listing their fields
+  std::map<const Fields*, std::optional<PresentFields>> present_;
   Lexer lexer_{false};
   Buffer<char> padded_;
   uint32_t record_ = 0;  // these two are for a message
@@ -128,12 +154,12 @@ class JsonWriter {
 }  // namespace
 
 void append_json(Buffer<char>& out, const Fields::Entry& field, uint32_t record) {
-  JsonWriter(out).field_of_record(field, record);
+  JsonWriter(out, /*is_in_bulk=*/false).field_of_record(field, record);
 }
 
 uint32_t append_lines(Buffer<char>& out, const Prensor& records, uint32_t begin,
                       size_t enough_bytes) {
-  JsonWriter writer(out);
+  JsonWriter writer(out, /*is_in_bulk=*/true);
   for (; begin < records.size() && out.size() < enough_bytes; ++begin) {
     writer.record(records.fields(), begin);
     out.push_back('\n');

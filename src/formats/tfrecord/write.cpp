@@ -1,10 +1,12 @@
 #include "formats/tfrecord/write.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "formats/proto/wire.h"
 #include "formats/tfrecord/frame.h"
 #include "prensor/leaf.h"
+#include "prensor/present_fields.h"
 
 namespace tensornest::tfrecord {
 namespace {
@@ -57,6 +59,8 @@ class FeatureWriter {
   }
 
   bool is_feature_list() const noexcept { return steps_.has_value(); }
+  // Null for a feature list, which every record gets.
+  const Partition* presence() const noexcept { return steps_ ? nullptr : &lists_; }
 
   // TensorFlow gives a missing feature its default but refuses an empty one, and the reverse for
   // a feature list.
@@ -108,13 +112,18 @@ Tensor write_examples(const Prensor& records, bool is_sequence) {
   for (const auto& [name, column] : records.fields().entries()) {
     features.emplace_back(records, name, is_sequence);
   }
+  std::vector<const Partition*> presences(features.size());
+  std::ranges::transform(features, presences.begin(), &FeatureWriter::presence);
+  PresentFields present(std::move(presences), records.size());
   Buffer<char> file;
   Buffer<char> example;
   for (uint32_t record = 0; record < records.size(); ++record) {
     example.truncate(0);
+    const std::span<const uint32_t> listed = present.of(record);
     for (uint32_t number = 1; number <= (is_sequence ? 2 : 1); ++number) {
       write_field(example, number, [&] {
-        for (const FeatureWriter& feature : features) {
+        for (const uint32_t each : listed) {
+          const FeatureWriter& feature = features[each];
           if (feature.is_feature_list() == (number == 2)) feature.write_entry(example, record);
         }
       });

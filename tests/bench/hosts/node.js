@@ -1,7 +1,10 @@
 // What the workloads need of Node. hosts/web.js has the same for a page.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import { createRequire } from "node:module";
+import os from "node:os";
+import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -12,6 +15,13 @@ const require = createRequire(import.meta.url);
 /** Buffer's decoder, which is Node's fastest. */
 export const decodeText = (bytes, start, end) => bytes.toString("utf8", start, end);
 export const allocateBytes = (length) => Buffer.alloc(length);
+
+export function saveTemporarily(parts) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "tensornest-"));
+  const file = path.join(folder, "records");
+  for (const part of parts) fs.appendFileSync(file, part);
+  return { file, remove: () => fs.rmSync(folder, { recursive: true }) };
+}
 
 export const loadParquetWasm = () => import("parquet-wasm");
 

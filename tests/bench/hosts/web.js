@@ -8,6 +8,14 @@ const decoder = new TextDecoder();
 export const decodeText = (bytes, start, end) => decoder.decode(bytes.subarray(start, end));
 export const allocateBytes = (length) => new Uint8Array(length);
 
+/** In the origin's private file system, so that it is a file on disk like one that a user picks. */
+export async function saveTemporarily(parts) {
+  const folder = await navigator.storage.getDirectory();
+  const handle = await folder.getFileHandle("records", { create: true });
+  await new Blob(parts).stream().pipeTo(await handle.createWritable());
+  return { file: await handle.getFile(), remove: () => folder.removeEntry(handle.name) };
+}
+
 export async function loadParquetWasm() {
   const library = await import("parquet-wasm");
   await library.default();

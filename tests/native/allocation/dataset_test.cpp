@@ -13,9 +13,8 @@ std::string shown_whole(const Dataset& dataset) {
 TEST_CASE("a handle that runs out of memory keeps the dataset that it had") {
   const auto make = [] { return std::make_unique<Dataset>(range(2)); };
   const auto materialize = [](Dataset& held) {
-    const auto results = std::make_shared<Computed>(0, 0);
-    const Reading reading(shuffle(from_computed({3}, results), {1}), {results}, Mode::kEverything,
-                          {});
+    const Reading reading(shuffle(mapped(3), {1}), Mode::kEverything, {}, {.maps = true});
+    const auto& results = reading.maps().at(0);
     for (const Item& item : results->wanted()) {
       results->supply({Padded{counting({static_cast<uint32_t>(item.index)})}});
     }

@@ -73,6 +73,16 @@ void* operator new(size_t bytes) {
   void* const block = operator new(bytes, std::nothrow);
   return block != nullptr ? block : throw std::bad_alloc();
 }
+void* operator new(size_t bytes, std::align_val_t alignment) {
+  using namespace tensornest::test;
+  void* const block =
+      refuses() ? nullptr : counted(std::aligned_alloc(static_cast<size_t>(alignment), bytes));
+  return block != nullptr ? block : throw std::bad_alloc();
+}
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { std::free(block); }
+void operator delete(void* block, size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(block);
+}
 void* operator new[](size_t bytes) { return operator new(bytes); }
 void operator delete(void* block) noexcept { std::free(block); }
 void operator delete(void* block, size_t /*bytes*/) noexcept { std::free(block); }

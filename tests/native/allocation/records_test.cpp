@@ -5,10 +5,12 @@
 #include "../proto_support.h"
 #include "expression/json_query.h"
 #include "formats/csv/reader.h"
+#include "formats/decoding.h"
 #include "formats/json/reader.h"
 #include "formats/record_index.h"
 #include "formats/tfrecord/read.h"
 #include "formats/tfrecord/write.h"
+#include "prensor/appender.h"
 #include "prensor/blocks.h"
 #include "prensor/concat.h"
 #include "prensor/conform.h"
@@ -35,8 +37,12 @@ TEST_CASE("reading JSON fails cleanly, and never skips a record for want of memo
   const auto describe = [](const json::Result& result) {
     return interpolate("{} {}", show(result.prensor), result.warnings.size());
   };
-  CHECK(sweep_work([&] { return json::read(kText, {.skip_errors = true, .block_bytes = 30}); },
-                   describe) == kNoFlaw);
+  const size_t block_bytes = GENERATE(1, 30);
+  const auto read = [&] {
+    return json::read(kText, {.skip_errors = true, .block_bytes = block_bytes});
+  };
+  CHECK(sweep_work(read, describe) == kNoFlaw);
+  CHECK(sweep_work([&] { return Decoding([&] { return read().prensor; }).finish(); }) == kNoFlaw);
 }
 
 TEST_CASE("reading a JSON document by a root, paths and a schema fails cleanly") {
@@ -92,6 +98,12 @@ TEST_CASE("concatenating and converting records fails cleanly") {
   const std::vector<RecordBlock> blocks = {{&records, 0}, {&records, 2}};
   CHECK(sweep_work([&] { return concat_records({records, conform(records, schema)}); }) == kNoFlaw);
   CHECK(sweep_work([&] { return take_from_blocks(blocks, std::vector{1U, 2U}); }) == kNoFlaw);
+  const auto append = [&] {
+    RecordAppender appender;
+    for (const double share : {0.9, 1.0}) appender.append(records, {&share, 1});
+    return std::move(appender).finish();
+  };
+  CHECK(sweep_work(append) == kNoFlaw);
   const auto rebuild = [&] {
     const std::vector<std::pair<Path, Node>> nodes{{{"a"}, node_at(records, {"a"})},
                                                    {{"a", "v"}, node_at(records, {"a", "v"})}};

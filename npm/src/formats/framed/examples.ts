@@ -45,7 +45,10 @@ export class ExampleReading {
 
   /** Of whole frames. */
   startDecoding(frames: readonly Uint8Array[]): Decoding {
-    const native = core.startExampleDecoding(this.#optionsToCore(false), Attachment.ofPieces(frames));
+    const native = core.startExampleDecoding(
+      this.#optionsToCore(false),
+      Attachment.ofPieces(frames),
+    );
     return new CoreDecoding(native, (records) => conformed(records, this.fields));
   }
 

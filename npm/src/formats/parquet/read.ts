@@ -3,15 +3,17 @@ import { fail, inPlace } from "../../base/error.js";
 import { checkFieldLimits } from "../../base/limits.js";
 import { Prensor } from "../../prensor/prensor.js";
 import * as core from "../../runtime/calls.generated.js";
+import type { Native } from "../../runtime/native.js";
 import { fieldsToCore, type FieldList } from "../../schema/schema.js";
 import type { TimeUnit } from "../../schema/time.js";
 import { decimalForm } from "../columns/decimal.js";
 import { CoreDecoding, finishedBy, type Decoding } from "../columns/decoding.js";
-import { RecordParts, withParts } from "../columns/parts.js";
+import { withParts } from "../columns/parts.js";
 import { select, withDeclared, type FieldSelection } from "../columns/selection.js";
 import { Expansion } from "../input/expansion.js";
 import { readCoalesced, readingAhead } from "../input/ranges.js";
 import type { ParquetFile } from "./file.js";
+import { JoinedGroups } from "./joined_groups.js";
 import { PageReader } from "./pages.js";
 import type { Leaf, ParquetField } from "./schema.js";
 
@@ -96,12 +98,15 @@ export class ParquetReader {
 
   /** For bytes in memory. */
   readNow(numbers = this.#filled()): Prensor {
-    return withParts((parts) => {
-      for (const group of this.#locate(numbers)) {
-        this.#decode(parts, group, this.file.source.readNow!(group.chunks));
-      }
-      return parts.concat(this.fields, this.warnings);
-    });
+    const groups = this.#locate(numbers);
+    const joined = this.#joining(groups);
+    try {
+      for (const group of groups)
+        joined.add(this.#decode(group, this.file.source.readNow!(group.chunks)));
+      return joined.finish(this.fields, this.warnings);
+    } finally {
+      joined.dispose();
+    }
   }
 
   /** Fetches each row group while the one before it is decoded. */
@@ -110,15 +115,15 @@ export class ParquetReader {
     if (this.file.source.readNow) return this.readNow(numbers);
     const groups = this.#locate(numbers);
     const fetch = (i: number) => this.#fetch(groups[i]!, signal);
-    const parts = new RecordParts();
+    const joined = this.#joining(groups);
     try {
       let done = 0;
       for await (const bytes of readingAhead(groups.length, fetch, signal)) {
-        this.#decode(parts, groups[done++]!, bytes);
+        joined.add(this.#decode(groups[done++]!, bytes));
       }
-      return parts.concat(this.fields, this.warnings);
+      return joined.finish(this.fields, this.warnings);
     } finally {
-      parts.dispose();
+      joined.dispose();
     }
   }
 
@@ -129,7 +134,9 @@ export class ParquetReader {
     const native = this.#toCore(group, bytes, (...given) =>
       core.startRowGroupDecoding(...given, group.expansion.room),
     );
-    const decoding = new CoreDecoding(native, (records) => Prensor.adopt({ native: records, warnings: [] }));
+    const decoding = new CoreDecoding(native, (records) =>
+      Prensor.adopt({ native: records, warnings: [] }),
+    );
     return finishedBy(decoding, (finish) =>
       withParts((parts) => {
         parts.adopt(inPlace(`row group ${number}`, finish));
@@ -163,9 +170,19 @@ export class ParquetReader {
     });
   }
 
-  #decode(parts: RecordParts, group: Group, bytes: Uint8Array[]): void {
-    this.#toCore(group, bytes, (...given) =>
-      parts.add(group.expansion.inCore((room) => core.decodeRowGroup(...given, room))),
+  #joining(groups: readonly Group[]): JoinedGroups {
+    const sizesOf = ({ number, chunks }: Group) => ({
+      rows: this.file.rowCounts[number]!,
+      bytes: chunks
+        .filter((_, i) => this.#leaves[i]!.form)
+        .map(({ column }) => Number(column.total_uncompressed_size)),
+    });
+    return new JoinedGroups(groups.map(sizesOf));
+  }
+
+  #decode(group: Group, bytes: Uint8Array[]): Native<"Prensor"> {
+    return this.#toCore(group, bytes, (...given) =>
+      group.expansion.inCore((room) => core.decodeRowGroup(...given, room)),
     );
   }
 
