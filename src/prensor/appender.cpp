@@ -20,16 +20,18 @@ Fields with_leaves_changed(const Fields& fields, FunctionRef<void(Column&)> chan
   return Fields(std::move(entries));
 }
 
-// Where `count` more go. If the buffer must grow, it grows to the size that `share` predicts.
+// Where `count` more go. If the buffer must grow, it grows toward the size that `share` predicts.
+// A footer may claim anything, and one part may be unlike the rest, so it goes there in steps.
 template <class T>
 T* room_for(Buffer<T>& buffer, size_t count, double share) {
   constexpr double kMargin = 1.03;
-  constexpr double kLeastShare = 1.0 / 64;  // a footer may claim anything
+  constexpr double kStep = 4;
   const size_t needed = checked_add(buffer.size(), count);
   if (needed > buffer.capacity()) {
-    const double likely = share < 1 ? needed * kMargin / std::max(share, kLeastShare) : needed;
+    double likely = share < 1 ? needed * kMargin / std::max(share, 1.0 / kMaxSize) : needed;
+    while (likely > kStep * needed) likely /= kStep;
     const bool could_fit = likely * sizeof(T) < kMaxSize / 2.0;
-    if (could_fit) buffer.set_capacity(static_cast<size_t>(likely));
+    if (could_fit) buffer.set_capacity(std::max(static_cast<size_t>(likely), needed));
   }
   T* const room = buffer.reserve_more(count);
   buffer.advance(count);

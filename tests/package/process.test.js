@@ -36,6 +36,17 @@ describe.each([1, 2])("on %i threads", (threads) => {
     expect(run(body, ["--expose-gc"])).toBe("freed");
   });
 
+  test("it also frees records that a dataset has read many times", () => {
+    const body = `import { Dataset } from "tensornest";
+      ${start}
+      const records = new WeakRef(Prensor.fromJSON('{"x": 1}'));
+      Array.from(Dataset.fromPrensor(records.deref(), { x: "x" }).repeat(5));
+      const rest = () => new Promise((resolve) => setTimeout(resolve));
+      do await rest().then(gc); while (records.deref());
+      console.log("freed");`;
+    expect(run(body, ["--expose-gc"])).toBe("freed");
+  });
+
   test("reading JSON keeps the heap within twice the columns and 32 MB", () => {
     const { stdout } = node(["tests/bench/probe.js", "heap", String(threads)]);
     const { heapBytes, columnBytes } = JSON.parse(stdout);

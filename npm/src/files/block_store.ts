@@ -110,8 +110,7 @@ export class BlockStore {
     this.#takenCount += records.length;
     const blocks = runs.map(({ place }) => {
       const held = this.#held.get(place)!;
-      this.#held.delete(place);
-      this.#held.set(place, held);
+      this.#renew(held);
       held.usedAt = this.#takenCount;
       return { records: held.records.native, first: held.first };
     });
@@ -141,6 +140,11 @@ export class BlockStore {
   /** These are to be read ahead, in this order, instead of any others. */
   wishFor(spans: Wish[]): void {
     this.#wishes = spans;
+    // Or those that came early would be evicted before those that have had their use.
+    for (const { block } of spans) {
+      const held = this.#held.get(block);
+      if (held) this.#renew(held);
+    }
   }
 
   /** Keeps what the workers have decoded, and starts on further wishes. */
@@ -167,9 +171,9 @@ export class BlockStore {
     return undefined;
   }
 
-  /** So much of its capacity is used elsewhere. */
+  /** So much more of its capacity is used elsewhere. */
   reserve(bytes: number): void {
-    this.#reservedBytes = bytes;
+    this.#reservedBytes += bytes;
     this.#evict();
   }
 
@@ -180,6 +184,11 @@ export class BlockStore {
     this.#held.clear();
     this.#loads.clear();
     this.#wishes = [];
+  }
+
+  #renew(held: Held): void {
+    this.#held.delete(held.block);
+    this.#held.set(held.block, held);
   }
 
   #loadOf(span: Span): Load | undefined {
@@ -212,6 +221,7 @@ export class BlockStore {
     arrival.catch(() => undefined); // its users hear of it
     const load: Load = { block, first, end, users: [], arrival };
     this.#loads.add(load);
+    this.#evict();
     return load;
   }
 
@@ -235,8 +245,10 @@ export class BlockStore {
 
   /** The newest block stays even if it is too large, or reading through it would load it each time. */
   #evict(): void {
+    let free = this.capacity - this.#reservedBytes;
+    for (const { first, end } of this.#loads) free -= (end - first) * this.bytesPerRecord;
     for (const oldest of this.#held.keys()) {
-      if (this.#bytes + this.#reservedBytes <= this.capacity || this.#held.size <= 1) break;
+      if (this.#bytes <= free || this.#held.size <= 1) break;
       this.#drop(oldest);
     }
   }

@@ -2,7 +2,7 @@
 // where they lie close together, and otherwise one by one or, where that cannot be done, in sweeps.
 import { joinWords } from "../base/bytes.js";
 import { releaseBuilds } from "../dataset/stages/kept_builds.js";
-import type { FetchedRecords, Foresight } from "../dataset/stages/stage.js";
+import type { FetchedRecords, Foresight, Loop } from "../dataset/stages/stage.js";
 import { RecordParts } from "../formats/columns/parts.js";
 import { BlockStore, spanOf } from "./block_store.js";
 import { itemsOf, runsOf, type BlockReader, type Run } from "./collection.js";
@@ -15,16 +15,23 @@ const LOADS_PER_READ = 2;
 /** Sweeps start once so many more reads have jumped to a missing block than have gone on to one. */
 const MOST_JUMPS = 2;
 
+/** What the reads of one loop have been like. */
+interface Habit {
+  lookAhead: LookAhead;
+  lastBlock: number;
+  jumps: number;
+}
+
 export class BlockCache {
   readonly warnings: string[] = [];
   readonly #store: BlockStore;
-  readonly #lookAhead: LookAhead;
   readonly #sweeps: Sweeps;
   /** The least recently wanted block comes first. */
   readonly #demand = new Map<number, number>();
   readonly #reads = new Set<RecordParts>();
-  #lastBlock = NaN;
-  #jumps = 0;
+  readonly #habits = new WeakMap<Loop, Habit>();
+  /** Reads without foresight count as one loop, so that `get` of one index after another is read ahead. */
+  readonly #habitOfOthers: Habit;
 
   constructor(
     private readonly reader: BlockReader,
@@ -34,7 +41,7 @@ export class BlockCache {
     blockBytes: number,
   ) {
     this.#store = new BlockStore(reader, blockStarts, capacity, blockBytes);
-    this.#lookAhead = new LookAhead(this.#store, reader.readRecords !== undefined);
+    this.#habitOfOthers = this.#newHabit();
     this.#sweeps = new Sweeps(this.#store, (message) => {
       this.warnings.push(message);
       // Nobody who waits for a loop that seems to hang looks at `warnings`.
@@ -51,20 +58,27 @@ export class BlockCache {
   }
 
   /** `wanted` rise. The caller disposes of the records. */
-  async fetch(wanted: Uint32Array, foresee: Foresight | undefined): Promise<FetchedRecords> {
+  async fetch(
+    wanted: Uint32Array,
+    loop: Loop,
+    foresee: Foresight | undefined,
+  ): Promise<FetchedRecords> {
     const store = this.#store;
     store.checkAlive();
     const runs = runsOf(store.blockStarts, wanted);
+    if (foresee && !this.#habits.has(loop)) this.#habits.set(loop, this.#newHabit());
+    const habit = this.#habits.get(loop) ?? this.#habitOfOthers;
     const [first, last] = [runs[0]!.place, runs.at(-1)!.place];
-    const isInOrder = last - first < runs.length && [0, 1].includes(first - this.#lastBlock);
-    this.#lastBlock = last;
+    const isInOrder = last - first < runs.length && [0, 1].includes(first - habit.lastBlock);
+    habit.lastBlock = last;
     try {
       if (foresee && !this.reader.readRecords) {
         if (!store.isMeasured) await store.use(spanOf(runs[0]!), () => undefined);
-        if (this.#needsSweeps(wanted, runs, isInOrder))
-          return await this.#sweeps.fetch(wanted, foresee);
+        if (this.#needsSweeps(habit, wanted, runs, isInOrder))
+          return await this.#sweeps.fetch(wanted, loop, foresee);
+        this.#sweeps.releaseLater(loop);
       }
-      return await this.#fetchRuns(wanted, runs, isInOrder, foresee);
+      return await this.#fetchRuns(habit, wanted, runs, isInOrder, foresee);
     } catch (error) {
       store.checkAlive();
       throw error;
@@ -74,33 +88,38 @@ export class BlockCache {
   dispose(): void {
     releaseBuilds();
     this.#store.dispose();
-    this.#sweeps.release();
+    this.#sweeps.dispose();
     for (const parts of this.#reads) parts.dispose();
     this.#reads.clear();
   }
 
-  #needsSweeps(wanted: Uint32Array, runs: Run[], isInOrder: boolean): boolean {
+  #newHabit(): Habit {
+    const lookAhead = new LookAhead(this.#store, this.reader.readRecords !== undefined);
+    return { lookAhead, lastBlock: NaN, jumps: 0 };
+  }
+
+  #needsSweeps(habit: Habit, wanted: Uint32Array, runs: Run[], isInOrder: boolean): boolean {
     const store = this.#store;
     const isRange = wanted.length > 1 && wanted.at(-1)! - wanted[0]! < wanted.length;
     if (store.canHoldAll || (isRange && isInOrder)) {
-      this.#jumps = 0;
-      this.#sweeps.releaseLater();
+      habit.jumps = 0;
       return false;
     }
-    if (this.#jumps > MOST_JUMPS) return true;
+    if (habit.jumps > MOST_JUMPS) return true;
     if (runs.every((run) => store.has(spanOf(run)))) return false;
-    if (!isRange && runs.length > Math.max(store.room, 2)) this.#jumps = Infinity;
-    else this.#jumps = Math.max(this.#jumps + (isInOrder ? -0.5 : 1), 0);
-    return this.#jumps > MOST_JUMPS;
+    if (!isRange && runs.length > Math.max(store.room, 2)) habit.jumps = Infinity;
+    else habit.jumps = Math.max(habit.jumps + (isInOrder ? -0.5 : 1), 0);
+    return habit.jumps > MOST_JUMPS;
   }
 
   async #fetchRuns(
+    { lookAhead }: Habit,
     wanted: Uint32Array,
     runs: Run[],
     isInOrder: boolean,
     foresee: Foresight | undefined,
   ) {
-    const [store, lookAhead] = [this.#store, this.#lookAhead];
+    const store = this.#store;
     const count = wanted.length;
     store.checkAlive();
     const { cached, missing, scattered } = this.#sort(runs, count);

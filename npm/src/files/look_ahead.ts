@@ -32,7 +32,9 @@ export class LookAhead {
     const next = runs.at(-1)!.place + 1;
     if (!store.isMeasured || next === this.#followedTo) return;
     this.#followedTo = next;
-    const room = Math.min(store.room - runs.length - 1, mostLoadsAhead(), store.blockCount - next);
+    // Within half of the cache, since another loop may be reading too.
+    const spare = Math.floor((store.room - 1) / 2) - runs.length;
+    const room = Math.min(spare, mostLoadsAhead(), store.blockCount - next);
     store.wishFor(Array.from({ length: room }, (_, i) => store.whole(next + i)));
   }
 

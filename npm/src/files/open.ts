@@ -306,8 +306,8 @@ export async function openFileDataset(
     const cache = new BlockCache(collection.readerOf(needs), blockStarts, cacheBytes, blockBytes);
     const stage = fetchedStage(count, features, layout, {
       checkAlive: () => cache.checkAlive(),
-      async fetch(wanted, foresee) {
-        const { records, numbers } = await cache.fetch(wanted, foresee);
+      async fetch(wanted, loop, foresee) {
+        const { records, numbers } = await cache.fetch(wanted, loop, foresee);
         if (!derived) return { records, numbers };
         return {
           records: await renumbering(derived.apply(records), (row) => numbers[row]!),

@@ -2,28 +2,32 @@
 // batch would decode every block. Instead, one sweep through the blocks takes the records of as many
 // of the coming batches as fit.
 import { joinWords } from "../base/bytes.js";
-import type { FetchedRecords, Foresight } from "../dataset/stages/stage.js";
-import { Prensor } from "../prensor/prensor.js";
+import { fail } from "../base/error.js";
+import type { FetchedRecords, Foresight, Loop } from "../dataset/stages/stage.js";
 import * as core from "../runtime/calls.generated.js";
 import { mostLoadsAhead, spanOf, type BlockStore } from "./block_store.js";
-import { placeOf, runsOf, type Run } from "./collection.js";
+import { runsOf, type Run } from "./collection.js";
+import { placesAmong, Sweep } from "./sweep.js";
 
 /** For a record's number, and for finding and sorting that. */
 const BYTES_PER_NUMBER = 8;
 /** A sweep that decodes more records for each that it can keep brings a warning. */
 const MOST_WASTE = 16;
 
-const adopt = (native: Prensor["native"]) => Prensor.adopt({ native, warnings: [] });
+/** What is known of one loop. Times count the reads of all loops. */
+interface Sweeper {
+  loop: Loop;
+  sweep?: Sweep;
+  readAt: number;
+  sweptAt: number;
+  /** Of the records that should fit, the part that its sweeps try for. */
+  share: number;
+}
 
 export class Sweeps {
-  /** The records that were taken, which rise. */
-  #numbers: Uint32Array = new Uint32Array();
-  /** One for each block, and the place of its first record in `#numbers`. */
-  #pieces: Prensor[] = [];
-  #pieceStarts: number[] = [];
+  readonly #sweepers = new Map<Loop, Sweeper>();
   #lastTurn: Promise<unknown> = Promise.resolve();
-  /** Of the records that should fit, the part that a sweep tries for. */
-  #share = 1;
+  #time = 0;
   #hasWarned = false;
 
   constructor(
@@ -32,86 +36,116 @@ export class Sweeps {
   ) {}
 
   /** Reads take turns, since one sweep serves the next ones too. */
-  fetch(wanted: Uint32Array, foresee: Foresight): Promise<FetchedRecords> {
+  fetch(wanted: Uint32Array, loop: Loop, foresee: Foresight): Promise<FetchedRecords> {
     const serve = async () => {
-      this.store.checkAlive();
-      let places = this.#placesOf(wanted);
-      while (!places) {
-        await this.#sweep(wanted, foresee);
-        this.store.checkAlive();
-        places = this.#placesOf(wanted);
+      this.#checkWanted(loop);
+      const sweeper = this.#sweeperOf(loop);
+      sweeper.readAt = ++this.#time;
+      let records = sweeper.sweep?.take(wanted);
+      for (let looksAhead = true; !records; looksAhead = false) {
+        await this.#sweep(sweeper, wanted, looksAhead ? foresee : undefined);
+        this.#checkWanted(loop);
+        records = sweeper.sweep?.take(wanted);
       }
-      return { records: this.#take(places), numbers: wanted };
+      return { records, numbers: wanted };
     };
     return (this.#lastTurn = this.#lastTurn.then(serve, serve));
   }
 
   /** Once the reads under way have ended. */
-  releaseLater(): void {
-    if (this.#pieces.length === 0) return;
-    const release = () => this.release();
+  releaseLater(loop: Loop): void {
+    const sweeper = this.#sweepers.get(loop);
+    if (!sweeper?.sweep) return;
+    const release = () => this.#release(sweeper);
     this.#lastTurn = this.#lastTurn.then(release, release);
   }
 
-  release(): void {
-    for (const piece of this.#pieces) piece.dispose();
-    [this.#numbers, this.#pieces, this.#pieceStarts] = [new Uint32Array(), [], []];
-    this.store.reserve(0);
+  dispose(): void {
+    for (const sweeper of this.#sweepers.values()) this.#release(sweeper);
+    this.#sweepers.clear();
   }
 
-  #placesOf(wanted: Uint32Array): Uint32Array | undefined {
-    const numbers = this.#numbers;
-    const places = wanted.map((record) => placeOf(numbers, record));
-    return places.every((place, i) => numbers[place] === wanted[i]) ? places : undefined;
+  #checkWanted(loop: Loop): void {
+    this.store.checkAlive();
+    if (loop.hasEnded) fail("FAILED_PRECONDITION", "the read was cancelled");
   }
 
-  #take(places: Uint32Array): Prensor {
-    const starts = [...this.#pieceStarts, this.#numbers.length];
-    const blocks = runsOf(starts, places).map(({ place }) => ({
-      records: this.#pieces[place]!.native,
-      first: starts[place]!,
-    }));
-    return adopt(core.recordsFromBlocks(blocks, places));
+  #sweeperOf(loop: Loop): Sweeper {
+    const known = this.#sweepers.get(loop);
+    if (known) return known;
+    const sweeper: Sweeper = { loop, readAt: this.#time, sweptAt: this.#time, share: 1 };
+    this.#sweepers.set(loop, sweeper);
+    loop.onEnd(() => {
+      if (sweeper.sweep?.isWhole === false) this.store.wishFor([]);
+      this.#release(sweeper);
+      this.#sweepers.delete(loop);
+    });
+    return sweeper;
   }
 
-  /** Takes nothing if the records turn out to be far larger than those seen before. */
-  async #sweep(wanted: Uint32Array, foresee: Foresight): Promise<void> {
+  #release(sweeper: Sweeper): void {
+    if (!sweeper.sweep) return;
+    sweeper.sweep.dispose();
+    this.store.reserve(-sweeper.sweep.reservedBytes);
+    delete sweeper.sweep;
+  }
+
+  /** The loops that have read since this one last swept have equal parts, and the others none. */
+  #makeRoom(sweeper: Sweeper): number {
     const { store } = this;
-    this.release();
     // The rest is for the blocks that pass through.
-    const blockBytes = store.bytesPerRecord * store.recordsPerBlock;
-    const budget = Math.max(
-      store.capacity - (mostLoadsAhead() + 1) * blockBytes,
-      store.capacity / 2,
-    );
-    const count = Math.floor((this.#share * budget) / (store.bytesPerRecord + BYTES_PER_NUMBER));
-    const numbers = core.distinctRecords(joinWords([wanted, foresee(0, count)])).data;
-    const runs = runsOf(store.blockStarts, numbers);
-    this.#checkWaste(runs, Math.max(count, numbers.length));
-
-    let [start, bytes] = [0, 0];
-    try {
-      store.reserve(Math.min(numbers.length * (store.bytesPerRecord + BYTES_PER_NUMBER), budget));
-      for (const [i, run] of runs.entries()) {
-        const ahead = runs.slice(i + 1, i + 1 + Math.min(store.room - 1, mostLoadsAhead()));
-        store.wishFor(ahead.map(({ place }) => store.whole(place)));
-        const taking = store.use(spanOf(run), () =>
-          this.#pieces.push(adopt(store.take([run], run.items))),
-        );
-        store.advance();
-        await Promise.all([taking, store.nextArrival()]);
-        store.checkAlive();
-        this.#pieceStarts.push(start);
-        start += run.items.length;
-        bytes += core.recordBytes(this.#pieces[i]!.native);
-        if (bytes > store.capacity && numbers.length > wanted.length) break;
-      }
-    } catch (error) {
-      this.release();
-      throw error;
+    const passing = (mostLoadsAhead() + 1) * store.bytesPerRecord * store.recordsPerBlock;
+    const all = [...this.#sweepers.values()];
+    const busy = all.filter(({ readAt }) => readAt > sweeper.sweptAt);
+    const budget =
+      Math.max(store.capacity - passing, store.capacity / 2) / Math.max(busy.length, 1);
+    for (const other of all) {
+      const isTooLarge = (other.sweep?.reservedBytes ?? 0) > 1.25 * budget;
+      if (other === sweeper || isTooLarge || !busy.includes(other)) this.#release(other);
     }
-    if (start === numbers.length) this.#numbers = numbers;
-    else this.#share /= 2;
+    sweeper.sweptAt = this.#time;
+    return budget;
+  }
+
+  /** One that looks ahead gives up if the records are far larger than expected, or a block fails. */
+  async #sweep(sweeper: Sweeper, wanted: Uint32Array, foresee?: Foresight): Promise<void> {
+    const { store } = this;
+    const budget = this.#makeRoom(sweeper);
+    const recordBytes = store.bytesPerRecord + BYTES_PER_NUMBER;
+    const count = Math.floor((sweeper.share * budget) / recordBytes);
+    const coming = foresee?.(0, count) ?? wanted;
+    const numbers = placesAmong(coming, wanted)
+      ? coming
+      : core.distinctRecords(joinWords([wanted, coming])).data;
+    const runs = runsOf(store.blockStarts, numbers);
+    if (sweeper.share === 1) this.#checkWaste(runs, Math.max(count, numbers.length));
+
+    const sweep = (sweeper.sweep = new Sweep(
+      numbers,
+      Math.min(numbers.length * recordBytes, budget),
+    ));
+    const mayGiveUp = numbers.length > wanted.length;
+    store.reserve(sweep.reservedBytes);
+    for (const [i, run] of runs.entries()) {
+      const ahead = runs.slice(i + 1, i + 1 + Math.min(store.room - 1, mostLoadsAhead()));
+      store.wishFor(ahead.map(({ place }) => store.whole(place)));
+      const taking = store.use(spanOf(run), () => {
+        if (sweeper.sweep === sweep) sweep.add(store.take([run], run.items), run.items.length);
+      });
+      store.advance();
+      try {
+        await Promise.all([taking, store.nextArrival()]);
+      } catch (error) {
+        // A failure belongs to the first read that needs the block.
+        const isNeeded = runsOf(store.blockStarts, wanted).some(({ place }) => place === run.place);
+        if (!isNeeded) break;
+        this.#release(sweeper);
+        throw error;
+      }
+      this.#checkWanted(sweeper.loop);
+      if (mayGiveUp && sweep.bytes > store.capacity) break;
+    }
+    if (!sweep.isWhole) sweeper.share /= 2;
   }
 
   #checkWaste(runs: readonly Run[], keptCount: number): void {

@@ -94,11 +94,12 @@ bool Reader::start_ahead() {
   next_window_.skip_all();
   next_window_.set_size(usual_window_bytes());
   next_window_.append({window.end - overlap, overlap});
-  ahead_ = std::make_unique<Ahead>(split(window), overlap);
-  ahead_->loop.emplace(ahead_->blocks.starts.size(),
-                       [this, &blocks = ahead_->blocks](size_t index, size_t thread) {
-                         parse_block(blocks, index, thread);
-                       });
+  auto ahead = std::make_unique<Ahead>(split(window), overlap);
+  ahead->loop.emplace(ahead->blocks.starts.size(),
+                      [this, &blocks = ahead->blocks](size_t index, size_t thread) {
+                        parse_block(blocks, index, thread);
+                      });
+  ahead_ = std::move(ahead);
   return true;
 }
 

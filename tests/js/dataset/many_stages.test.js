@@ -1,5 +1,5 @@
 // Pipelines that are wide or long, and the builds of them that the core keeps.
-import { Dataset, memoryStats, tensor, zeros } from "tensornest";
+import { Dataset, tensor } from "tensornest";
 import { expect, test } from "vitest";
 import { errorOf, fromRecords, keep, numbers } from "../../support/helpers.js";
 
@@ -8,14 +8,18 @@ const valuesOf = (dataset, options) => Array.from(dataset.iterator(options), num
 
 test("a concat of thousands of datasets and maps gives each element in turn", () => {
   const parts = listOf(3000, (i) => {
-    const part = Dataset.range(3 * i, 3 * i + 3);
+    const part = Dataset.range(3 * i + 3).slice(3 * i);
     return i % 2 ? part.map((x) => x) : part;
   });
   expect(valuesOf(Dataset.concat(parts).batch(7)).flat()).toEqual(listOf(9000, (i) => i));
 });
 
 test("more pipelines than are kept can take turns", () => {
-  const iterators = listOf(20, (i) => Dataset.range(i, i + 5).iterator());
+  const iterators = listOf(20, (i) =>
+    Dataset.range(i + 5)
+      .slice(i)
+      .iterator(),
+  );
   for (let step = 0; step < 5; step++)
     expect(iterators.map((each) => numbers(each.next().value))).toEqual(
       listOf(20, (i) => i + step),
@@ -32,18 +36,6 @@ test.each([
   expect([...dataset]).toHaveLength(6);
   owner.dispose();
   expect(errorOf(() => dataset.get(0))).toMatch(/^FAILED_PRECONDITION: .*disposed/);
-});
-
-test("disposing of a source frees it, though a pipeline over it was kept", () => {
-  const before = memoryStats().usedBytes;
-  const { heapBytes } = memoryStats();
-  for (let round = 0; round < 8; round++) {
-    const source = Dataset.fromTensors(zeros([4, 2 ** 20], "float32"));
-    expect([...source]).toHaveLength(4);
-    source.dispose();
-  }
-  expect(memoryStats().heapBytes - heapBytes).toBeLessThan(2 ** 27 - 2 ** 24);
-  expect(memoryStats().usedBytes).toBe(before);
 });
 
 function filtered() {

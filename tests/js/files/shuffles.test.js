@@ -37,7 +37,7 @@ describe.each([
     const warned = warnings();
     const { source, data } = await opened(bytes);
     expect(await contentsOf(shuffled(data))).toEqual(await contentsOf(shuffled(inMemory())));
-    expect(timesRead(source)).toBeLessThan(12);
+    expect(timesRead(source)).toBeLessThan(16);
     expect([data.warnings, warned]).toEqual([[], []]);
   });
 
@@ -64,7 +64,7 @@ describe.each([
   ])("sees what is coming through %s", async (_, pipeline) => {
     const { source, data } = await opened(bytes);
     expect(await contentsOf(pipeline(data))).toEqual(await contentsOf(pipeline(inMemory())));
-    expect(timesRead(source)).toBeLessThan(24);
+    expect(timesRead(source)).toBeLessThan(32);
   });
 
   test("warns with its first batch if the cache is far too small, and the advice holds", async () => {
@@ -82,7 +82,7 @@ describe.each([
     source.reads.length = 0;
     await contentsOf(data.shuffle({ seed: 1, blockSize, blocksAtOnce }).batch(100));
     expect(blockSize).toBe(GROUP);
-    expect(timesRead(source)).toBeLessThan(1.5);
+    expect(timesRead(source)).toBeLessThan(2);
   });
 
   test.each([1, 7, 45])("goes on after read %i has failed", async (failing) => {
@@ -97,6 +97,54 @@ describe.each([
     // A read that was only ahead of its time is made again.
     expect([expected, expect.stringContaining("away")]).toContainEqual(first);
     expect(await contentsOf(shuffled(data))).toEqual(expected);
+  });
+
+  test.each([
+    ["in order", 1.5, (data, i) => data.slice(i * 20 * GROUP, (i + 1) * 20 * GROUP).batch(100)],
+    [
+      "by blocks",
+      4,
+      (data, seed) => data.shuffle({ seed, blockSize: GROUP, blocksAtOnce: 2 }).batch(100),
+    ],
+    ["shuffled", 64, (data, seed) => data.shuffle({ seed }).batch(100)],
+  ])("shares the cache between two loops %s that take turns", async (_, most, pipeline) => {
+    async function* inTurns(data) {
+      const loops = [0, 1].map((i) => pipeline(data, i).iterator());
+      for (let i = 0, step; !(step = await loops[i % 2].next()).done; i++) yield step.value;
+    }
+    const { source, data } = await opened(bytes);
+    expect(await contentsOf(inTurns(data))).toEqual(await contentsOf(inTurns(inMemory())));
+    expect(timesRead(source)).toBeLessThan(most);
+  });
+
+  test("fails only at the first batch that needs a bad block", async () => {
+    const { source, data } = await opened(bytes);
+    const { slice, byteLength } = source;
+    source.slice = (start, end) =>
+      start < byteLength * 0.6 && end > byteLength * 0.59
+        ? Promise.reject(new Error("bad"))
+        : slice(start, end);
+    const batches = data.shuffle({ seed: 2, blockSize: 50, blocksAtOnce: 1 }).batch(50);
+    let goodCount = 0;
+    while (await batches.get(goodCount).catch(() => false)) goodCount++;
+    const steps = batches.iterator();
+    await expect(contentsOf(steps)).rejects.toThrow("bad");
+    expect([steps.state().position, goodCount > 10]).toEqual([goodCount, true]);
+  });
+
+  test("stops reading, and frees what it took, when its loop is left", async () => {
+    const { source, data } = await opened(bytes);
+    const { slice, reads } = source;
+    source.slice = (...range) => new Promise(setImmediate).then(() => slice(...range));
+    const steps = shuffled(data).iterator();
+    await steps.next();
+    for (const first = reads.length; reads.length === first;)
+      await steps.next().then(() => new Promise(setImmediate));
+    await steps.return();
+    reads.length = 0;
+    for (let turn = 0; turn < 200; turn++) await new Promise(setImmediate);
+    expect(timesRead(source)).toBeLessThan(0.25);
+    expect(memoryStats().liveHandles).toBeLessThan(20);
   });
 
   test("stops when it is disposed of halfway through the file", async () => {

@@ -3,7 +3,7 @@ import type { Resumable } from "../../base/resumable.js";
 import * as core from "../../runtime/calls.generated.js";
 import { Handle } from "../../runtime/handle.js";
 import type { Native } from "../../runtime/native.js";
-import type { Foresight, Stage } from "../stages/stage.js";
+import type { Foresight, Loop, Stage } from "../stages/stage.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Selection } from "./selection.js";
 
@@ -36,15 +36,17 @@ export class PausedReading extends Handle {
   /** Gives the core the records that it wants of each source of files. */
   *fetch(scheduler: Scheduler, foresightOf?: (source: Stage) => Foresight): Resumable<void> {
     const all = this.fetches.map(([number, source]) =>
-      scheduler.run(source, Infinity, () => this.#supply(source, number, foresightOf?.(source))),
+      scheduler.run(source, Infinity, () =>
+        this.#supply(source, number, scheduler, foresightOf?.(source)),
+      ),
     );
     for (const supplied of all) yield supplied;
   }
 
-  async #supply(source: Stage, number: number, foresee?: Foresight): Promise<void> {
+  async #supply(source: Stage, number: number, loop: Loop, foresee?: Foresight): Promise<void> {
     const wanted = core.wantedRecords(this.native, number).data;
     if (wanted.length === 0) return;
-    const { records, numbers } = await source.definition.fetch!(wanted, foresee);
+    const { records, numbers } = await source.definition.fetch!(wanted, loop, foresee);
     try {
       // The read may have been cancelled meanwhile.
       if (!this.disposed) core.supplyRecords(this.native, number, records.native, numbers);

@@ -125,8 +125,9 @@ export function perform<R>(
 ): R | Promise<R> {
   const reader = new Reader();
   if (!stage.isAsync) return inCall(call, () => runNow(work(reader), "mapAsync"));
-  return runAwaiting(work(reader)).catch((error: unknown) => {
-    reader.scheduler.cancel();
-    throw nameError(call, error);
-  });
+  return runAwaiting(work(reader))
+    .finally(() => reader.scheduler.cancel())
+    .catch((error: unknown) => {
+      throw nameError(call, error);
+    });
 }

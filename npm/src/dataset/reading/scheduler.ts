@@ -1,13 +1,20 @@
+import type { Loop } from "../stages/stage.js";
+
 interface Lane {
   running: number;
   waiting: (() => void)[];
 }
 
 /** Runs the asynchronous calls of one read or one iterator, so many at a time, in order. */
-export class Scheduler {
+export class Scheduler implements Loop {
   readonly #lanes = new Map<object, Lane>();
   readonly #outstanding = new Set<(reason: Error) => void>();
-  #isCancelled = false;
+  readonly #listeners: (() => void)[] = [];
+  hasEnded = false;
+
+  onEnd(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
 
   /** Tasks with the same `key` share `limit`. A failure that nobody awaits goes unreported. */
   run(key: object, limit: number, task: () => unknown): Promise<unknown> {
@@ -28,7 +35,7 @@ export class Scheduler {
         lane.waiting.shift()?.();
       };
       this.#outstanding.add(reject);
-      if (this.#isCancelled) this.cancel();
+      if (this.hasEnded) this.cancel();
       else if (lane.running < limit) void start();
       else lane.waiting.push(() => void start());
     });
@@ -38,9 +45,10 @@ export class Scheduler {
 
   /** Starts no more tasks, and fails whoever waits for one, so that they free what they hold. */
   cancel(): void {
-    this.#isCancelled = true;
+    this.hasEnded = true;
     for (const lane of this.#lanes.values()) lane.waiting.length = 0;
     for (const reject of this.#outstanding) reject(new Error("the read was cancelled"));
     this.#outstanding.clear();
+    for (const listener of this.#listeners.splice(0)) listener();
   }
 }

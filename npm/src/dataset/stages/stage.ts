@@ -33,6 +33,12 @@ export interface FetchedRecords {
  */
 export type Foresight = (skip: number, count: number) => Uint32Array;
 
+/** What a read is a part of: an iterator until it is left, or one call. */
+export interface Loop {
+  readonly hasEnded: boolean;
+  onEnd(listener: () => void): void;
+}
+
 /** One source or transform, with its arguments checked. */
 export type Definition = StageArguments & Traits;
 
@@ -53,7 +59,11 @@ export interface Traits {
   checkAlive?: () => void;
 
   /** For files: gets the wanted records, which rise, in any order. The caller disposes of them. */
-  fetch?: (wanted: Uint32Array, foresee: Foresight | undefined) => Promise<FetchedRecords>;
+  fetch?: (
+    wanted: Uint32Array,
+    loop: Loop,
+    foresee: Foresight | undefined,
+  ) => Promise<FetchedRecords>;
   /** For a zip: the element made of one from each input. */
   pack?: (elements: readonly unknown[]) => unknown;
   mapping?: Mapping;

@@ -25,7 +25,8 @@ export class StageList<Stage extends Listable<Stage>> {
   readonly fetches: Stage[];
   readonly #numbers = new Map<Stage, number>();
   readonly #forCore: core.Stage[];
-  #hasBeenRead = false;
+  /** Once it has been read. */
+  #key: symbol | undefined;
 
   constructor(last: Stage) {
     this.#add(last);
@@ -45,8 +46,8 @@ export class StageList<Stage extends Listable<Stage>> {
   }
 
   forReading(): core.Stage[] {
-    if (this.#hasBeenRead) return [keptBuild(this.#forCore, () => this.checkAlive())];
-    this.#hasBeenRead = true;
+    if (this.#key) return [keptBuild(this.#key, this.#forCore, () => this.checkAlive())];
+    this.#key = Symbol();
     return this.whole();
   }
 
