@@ -1,11 +1,30 @@
 #include "dataset/fetched.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <utility>
 
 #include "dataset/sources.h"
 
 namespace tensornest::dataset {
+namespace {
+
+// A radix sort, since no comparison within a shuffled batch can be predicted.
+void sort_by_bytes(Buffer<uint32_t>& records) {
+  const auto [least, greatest] = std::ranges::minmax(records);
+  Buffer<uint32_t> dealt(records.size());
+  for (uint32_t shift = 0; shift < 32 && (greatest - least) >> shift > 0; shift += 8) {
+    const auto byte_of = [=](uint32_t record) { return ((record - least) >> shift) & 0xff; };
+    std::array<uint32_t, 256> places{};
+    for (const uint32_t record : records) ++places[byte_of(record)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), uint32_t{0});
+    for (const uint32_t record : records) dealt[places[byte_of(record)]++] = record;
+    std::swap(records, dealt);
+  }
+}
+
+}  // namespace
 
 void Fetched::want(std::span<const Item> items) {
   std::ranges::transform(items, wanted_.reserve_more(items.size()), &Item::index);
@@ -13,8 +32,7 @@ void Fetched::want(std::span<const Item> items) {
 }
 
 Buffer<uint32_t> distinct_rising(Buffer<uint32_t> records) {
-  // NOLINTNEXTLINE(modernize-use-ranges): this one is compiled for speed, and has few branches
-  std::sort(records.begin(), records.end());
+  if (!std::ranges::is_sorted(records)) sort_by_bytes(records);
   records.truncate(std::ranges::unique(records).begin() - records.begin());
   return records;
 }

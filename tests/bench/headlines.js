@@ -2,7 +2,6 @@
 export const HEADLINES = [
   ["JSON, nested visits", "JSON.parse + loop", "Nested JSON to columns"],
   ["CSV, a million rows", "uDSV, to typed columns", "CSV to columns"],
-  ["Parquet, nested visits", "hyparquet + loop", "Parquet to columns"],
   ["Tokenizing English, byte-level BPE", "gpt-tokenizer", "Tokenizing English"],
   ["Features", "hand-written", "Times and rolling means"],
   ["Lookup, scalar", "Map", "Looking up 64-bit ids"],

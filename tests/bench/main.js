@@ -33,6 +33,8 @@ if (only && !Object.hasOwn(MINUTES, only)) {
 }
 
 const browser = values.browser ? await openBrowser() : undefined;
+const usualThreads = values.quick ? [1] : [1, 2];
+const threadCounts = values.threads ? [Number(values.threads)] : usualThreads;
 const sized = chosen(WORKLOADS, positionals).filter(({ bytes }) => bytes);
 
 /** The names of the peers that are worth racing again, by workload. */
@@ -54,7 +56,7 @@ const PARTS = {
     const headlines = Object.fromEntries(HEADLINES.map(({ workload, peer }) => [workload, [peer]]));
     let options = values.quick ? { peersOf: headlines, rounds: QUICK_ROUNDS } : {};
     const results = [];
-    for (const threads of values.threads ? [Number(values.threads)] : [1, 2]) {
+    for (const threads of threadCounts) {
       const args = [positionals, { ...options, threads, skipsSlow: values["skip-slow"] }];
       results.push(...(await (browser ? browser.race(...args) : askNewChild("race", ...args))));
       options = { ...options, peersOf: closePeers(results) };

@@ -1,6 +1,7 @@
 // What datasets over files need of the core.
 #include <set>
 
+#include "dataset/fetched.h"
 #include "dataset/transforms.h"
 #include "dataset_support.h"
 #include "formats/cursor.h"
@@ -12,6 +13,15 @@
 
 namespace tensornest::test::datasets {
 namespace {
+
+TEST_CASE("wanted records come out once each, and rising, however far apart they lie") {
+  const uint32_t spread = GENERATE(1U, 255U, 256U, 70'000U, 1U << 24, UINT32_MAX);
+  const uint32_t count = GENERATE(0U, 1U, 2U, 1000U);
+  Buffer<uint32_t> records;
+  for (uint32_t i = 0; i < count; ++i) records.push_back(UINT32_MAX - (i * 2654435761U % spread));
+  const std::set<uint32_t> expected(records.begin(), records.end());
+  CHECK(std::ranges::equal(dataset::distinct_rising(std::move(records)), expected));
+}
 
 TEST_CASE("lines are indexed alike in any chunks, and must each be one object") {
   const auto starts_of = [](std::string_view text, size_t chunk) {
