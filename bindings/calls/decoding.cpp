@@ -28,7 +28,7 @@ Owned<Decoding> start_csv_decoding(csv::Options options, std::vector<CsvPart> pa
 }
 
 Owned<Decoding> start_example_decoding(const ExampleOptions& options, const Tensor& frames) {
-  return make<Decoding>([options, frames] {
+  return make<Decoding>([options = options, frames = frames] {
     proto::RecordReader reader(reading_examples(options));
     reader.write(text_of(frames));
     return reader.finish();

@@ -54,8 +54,8 @@ Updates::Begun Updates::begin(const Keys& keys) {
   Begun begun{.ticket = next_ticket_};
   try {
     refuse_repeats(keys, rows);
-    for (uint32_t i = 0; i < rows.size(); ++i) {
-      if (rows[i] < old_size) begun.awaited.push_back(hold_at(rows[i]).latest);
+    for (const uint32_t row : rows) {
+      if (row < old_size) begun.awaited.push_back(hold_at(row).latest);
     }
     open_.emplace(begun.ticket, keys);
   } catch (...) {

@@ -99,7 +99,8 @@ TEST_CASE("appending gives what concatenating does, however wrong the shares are
   const std::vector<double> shares(GENERATE(0, 9), GENERATE(0.0, 0.3, 1.0, -1.0, 1e300));
   RecordAppender appender;
   for (const Prensor& part : parts) appender.append(part, shares);
-  CHECK(show(std::move(appender).finish()) == show(concat_records(parts)));
+  const Prensor appended = std::move(appender).finish();
+  CHECK(show(appended) == show(concat_records(parts)));
 }
 
 TEST_CASE("records that are taken apart concatenate again, also where parts lack fields") {

@@ -20,7 +20,8 @@ TEST_CASE("wanted records come out once each, and rising, however far apart they
   Buffer<uint32_t> records;
   for (uint32_t i = 0; i < count; ++i) records.push_back(UINT32_MAX - (i * 2654435761U % spread));
   const std::set<uint32_t> expected(records.begin(), records.end());
-  CHECK(std::ranges::equal(dataset::distinct_rising(std::move(records)), expected));
+  const Buffer<uint32_t> distinct = dataset::distinct_rising(std::move(records));
+  CHECK(std::ranges::equal(distinct, expected));
 }
 
 TEST_CASE("lines are indexed alike in any chunks, and must each be one object") {

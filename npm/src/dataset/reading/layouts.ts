@@ -22,9 +22,10 @@ function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
 }
 
 function graphOf(dataset: Stage): Graph {
-  let graph = graphs.get(dataset);
-  if (graph) return graph;
-  const { readers, idle } = (graph = { readers: new Map(), idle: new Map() } as Graph);
+  const known = graphs.get(dataset);
+  if (known) return known;
+  const graph: Graph = { readers: new Map(), idle: new Map() };
+  const { readers, idle } = graph;
   for (const stage of dataset.list.stages) {
     if (stage.layout || stage.definition.mapping) continue;
     for (const [place, input] of stage.inputs.entries()) append(readers, input, [stage, place]);
