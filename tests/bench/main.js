@@ -12,7 +12,7 @@ import { chosen, WORKLOADS } from "./workloads.js";
 import { countWorkloads } from "./workloads/counts.js";
 
 /** For all workloads, on two cores. */
-const MINUTES = { race: 25, costs: 0.5, threads: 10, growth: 8, plans: 1 };
+const MINUTES = { race: 38, costs: 0.5, threads: 11, growth: 11, plans: 1 };
 const QUICK_MINUTES = 2;
 const QUICK_ROUNDS = 3;
 /** A peer that is further behind on one thread is not run again on two. */

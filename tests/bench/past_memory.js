@@ -39,6 +39,8 @@ function generate(file, bytes) {
       random.list(1000, 1000, () => `{"id":${count++}${random.pick(rests)}\n`).join(""),
     );
   }
+  // Or the first epoch would share the cores with the system's writing.
+  fs.fsyncSync(fd);
   fs.closeSync(fd);
   return count;
 }

@@ -12,8 +12,8 @@ const lineOf = ({ name, ms, ratio, fraction }, i) =>
 export async function race(workloads, { threads, skipsSlow, peersOf, rounds }) {
   assertSame((await init({ threads })).threads, threads, "the number of threads");
   const results = [];
-  for (const { name, bytes, prepare } of workloads) {
-    if (peersOf && !peersOf[name]) continue;
+  for (const { name, bytes, prepare, isRacedOnce } of workloads) {
+    if (peersOf && (!peersOf[name] || isRacedOnce)) continue;
     const prepared = await prepare(1);
     if (typeof prepared === "string") {
       console.log(`\n${name} is left out: ${prepared}`);

@@ -2,6 +2,7 @@
 //   name
 //   bytes           about how much input it has at scale 1
 //   mostScale       optional: less than 10, if ten times its data do not fit the heap or take minutes
+//   isRacedOnce     optional: its peers take so long that it has no second race, on two threads
 //   prepare(scale)  gives { about, ours, peers(), dispose?() }, with two lists of contenders; or a reason to skip it
 import { csv } from "./workloads/csv.js";
 import { denseEpoch } from "./workloads/dense_epoch.js";

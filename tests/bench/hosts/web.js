@@ -12,7 +12,9 @@ export const allocateBytes = (length) => new Uint8Array(length);
 export async function saveTemporarily(parts) {
   const folder = await navigator.storage.getDirectory();
   const handle = await folder.getFileHandle("records", { create: true });
-  await new Blob(parts).stream().pipeTo(await handle.createWritable());
+  const writable = await handle.createWritable();
+  for (const part of parts) await writable.write(part);
+  await writable.close();
   return { file: await handle.getFile(), remove: () => folder.removeEntry(handle.name) };
 }
 

@@ -174,8 +174,9 @@ export const tokenizingWorkloads = [
   ...Object.entries(TEXTS).flatMap(([corpus, kind]) =>
     Object.entries(MODELS).map(([name, model]) => ({
       name: `Tokenizing ${kind}, ${model}`,
+      isRacedOnce: corpus !== "english" || name !== "gpt4o",
       prepare: () => prepare(name, corpus),
     })),
   ),
-  { name: "Tokenizing, loading", prepare: prepareLoading },
+  { name: "Tokenizing, loading", isRacedOnce: true, prepare: prepareLoading },
 ];
