@@ -14,8 +14,9 @@ std::span<char> InputWindow::reserve(size_t available, size_t phase) {
     const size_t full = kPhases + size_ + padding_;
     buffer_.set_capacity(needed > full / 2 ? full : std::max(needed, 2 * buffer_.capacity()));
   }
-  if (start_ >= kPhases || kept == 0) {
-    const size_t start = (phase - kept) % kPhases;
+  // Moving what is kept costs less than a larger copy out of phase, which goes a byte at a time.
+  const size_t start = (phase - kept) % kPhases;
+  if (start_ >= kPhases || (start != start_ && kept <= room)) {
     std::memmove(buffer_.data() + start, cursor(), kept);
     start_ = start;
     buffer_.truncate(0);
