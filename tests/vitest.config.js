@@ -35,6 +35,14 @@ export default defineConfig({
       api("threaded", 2),
       ...(process.env.TENSORNEST_PYTHON ? [api("oracle", 2, "oracle")] : []),
       project("package", "package", { globalSetup: "package/install.js" }),
+      ...(process.env.TENSORNEST_RUNTIMES
+        ? [
+            project("runtimes", "runtimes", {
+              globalSetup: "runtimes/install.js",
+              testTimeout: 300_000,
+            }),
+          ]
+        : []),
       project("browser", "browser"),
     ],
   },

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { writeCommonJs } from "./common_js.js";
 import { Boundary } from "./generate/description.js";
 import { registryText } from "./generate/methods.js";
 import { callsText, enumsText } from "./generate/typescript.js";
@@ -148,14 +149,9 @@ export async function buildPackage(toolchain, { mayReuse = false } = {}) {
     fs.copyFileSync(path.join(modules, NOTICES), path.join(dist, "wasm", NOTICES));
     await runNodeTool("tsc", ["-p", "npm"]);
     fs.chmodSync(path.join(dist, "cli.js"), 0o755);
-    // `require` loads the ES modules themselves, so a program that also imports gets one library.
-    for (const entry of entryNames()) {
-      fs.writeFileSync(
-        path.join(dist, `${entry}.cjs`),
-        `module.exports = require("./${entry}.js");\n`,
-      );
-      fs.writeFileSync(path.join(dist, `${entry}.d.cts`), `export * from "./${entry}.js";\n`);
-    }
+    const base64 = fs.readFileSync(path.join(dist, "wasm/single.wasm"), "base64");
+    fs.writeFileSync(path.join(dist, "wasm/single-base64.cjs"), `module.exports = "${base64}";\n`);
+    await writeCommonJs(dist, entryNames());
   });
 }
 
@@ -204,6 +200,8 @@ function installModule(build, modulesFolder, typesFolder, distFolder) {
     const glue = fs
       .readFileSync(built(`${name}.js`), "utf8")
       .replaceAll(`${name}.wasm`, `${build}.wasm`)
+      // Turbopack never finishes with a worker that starts its own script.
+      .replace("new Worker(new URL(", "new Worker(/* turbopackIgnore: true */ new URL(")
       // Or it would take over the workers of another Emscripten library in the same bundle.
       .replaceAll("em-pthread", "tensornest-thread");
     fs.writeFileSync(path.join(distFolder, `${name}.js`), glue);

@@ -7,8 +7,18 @@ import { buildDemo, buildPackage } from "./targets.js";
 import { findToolchain, installPackages, setUpValkey } from "./toolchain.js";
 
 const USUAL_PARTS = ["address", "js", "lint"];
-// The others run the same tests of the core again, each after a long build, so they are left to CI.
-const PARTS = [...USUAL_PARTS, "thread", "wasm"];
+// The others each need a long build or a large install, so they are left to CI.
+const PARTS = [...USUAL_PARTS, "thread", "wasm", "runtimes"];
+
+/** @param {Promise<void>} built the package */
+async function testRuntimes(built) {
+  await together([built, installPackages(path.join(root, "tests/runtimes"))]);
+  await step("Testing the package in other runtimes, bundlers and frameworks", () =>
+    runNodeTool("vitest", ["run", "--config", "tests/vitest.config.js", "--project", "runtimes"], {
+      TENSORNEST_RUNTIMES: "1",
+    }),
+  );
+}
 
 /** @param {Promise<void>} built the package */
 async function testJavaScript(built) {
@@ -28,7 +38,7 @@ await main(async () => {
   if (unknown) throw new ScriptError(`There is no part ${unknown}. There are ${PARTS.join(", ")}.`);
 
   const toolchain = await findToolchain();
-  const needsPackage = ["wasm", "js", "lint"].some((part) => parts.includes(part));
+  const needsPackage = ["wasm", "js", "lint", "runtimes"].some((part) => parts.includes(part));
   const built = needsPackage
     ? installPackages(root).then(() => buildPackage(toolchain))
     : Promise.resolve();
@@ -43,6 +53,7 @@ await main(async () => {
   };
   await together([
     parts.includes("js") ? testJavaScript(built) : built,
+    parts.includes("runtimes") ? testRuntimes(built) : built,
     fillIn("address", () => testUnderAddressSanitizer(toolchain)),
     fillIn("thread", () => testUnderThreadSanitizer(toolchain)),
     fillIn("wasm", () => built.then(() => testInWasm(toolchain))),

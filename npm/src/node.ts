@@ -1,29 +1,29 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { initOn, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
-import { download, type Host } from "./runtime/load.js";
+import { download, inFile, UNSAFE_ENGINE, type Host, type ThreadedBuild } from "./runtime/load.js";
 
 export * from "./api.js";
 
-const node: Host = {
+async function read(url: string | URL) {
+  if (/^https?:/.test(url.toString())) return download(url);
+  return readFile(url.toString().startsWith("file:") ? new URL(url) : url);
+}
+
+const threaded: ThreadedBuild = {
+  glue: importThreadedGlue,
+  locate: inFile(() => new URL("./wasm/threaded.wasm", import.meta.url), read),
   coreCount: availableParallelism,
-  obstacleToThreads: () => undefined,
-  read: async (url) => {
-    if (/^https?:/.test(url.toString())) return download(url);
-    return readFile(url.toString().startsWith("file:") ? new URL(url) : url);
-  },
   // Filling with bytes is a memcpy, which `copy` is not.
   copyShared: (target, offset, source) => Buffer.from(target, offset, source.length).fill(source),
-  builds: {
-    threaded: {
-      glue: importThreadedGlue,
-      wasmUrl: () => new URL("./wasm/threaded.wasm", import.meta.url),
-    },
-    single: {
-      glue: () => import("./wasm/single-node.js"),
-      wasmUrl: () => new URL("./wasm/single.wasm", import.meta.url),
-    },
+};
+
+const node: Host = {
+  single: {
+    glue: () => import("./wasm/single-node.js"),
+    locate: inFile(() => new URL("./wasm/single.wasm", import.meta.url), read),
   },
+  threaded: process.versions.bun ? UNSAFE_ENGINE : threaded,
 };
 
 // The glue sets a global Worker, which would make other libraries take Node for a browser.

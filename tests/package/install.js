@@ -27,10 +27,15 @@ export function createApp(parent, dependency) {
 export const temporaryFolder = () =>
   fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tensornest-")));
 
+/** Into an empty folder. Returns the tarball. */
+export function pack(folder) {
+  npm(["pack", "--ignore-scripts", "--pack-destination", folder], root);
+  return path.join(folder, fs.readdirSync(folder)[0]);
+}
+
 export function setup(project) {
   const folder = temporaryFolder();
-  npm(["pack", "--ignore-scripts", "--pack-destination", folder], root);
-  const tarball = path.join(folder, fs.readdirSync(folder)[0]);
+  const tarball = pack(folder);
   project.provide("tarball", tarball);
   project.provide("app", createApp(folder, tarball));
   return () => fs.rmSync(folder, { recursive: true });

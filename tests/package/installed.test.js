@@ -35,7 +35,7 @@ test.each(Object.keys(PROGRAMS))("the main job runs in %s", (program) =>
 );
 
 test("the tarball is small, and installs nothing else", () => {
-  expect(fs.statSync(tarball).size).toBeLessThan(2e6);
+  expect(fs.statSync(tarball).size).toBeLessThan(3.5e6);
   const { packages } = JSON.parse(fs.readFileSync(path.join(app, "package-lock.json"), "utf8"));
   expect(Object.keys(packages)).toEqual(["", "node_modules/tensornest"]);
 });

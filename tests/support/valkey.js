@@ -2,26 +2,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { createServer } from "node:net";
 import os from "node:os";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, createCluster } from "redis";
 import { setUpValkey } from "../../npm/scripts/toolchain.js";
+import { freePort, HOST, until } from "./ports.js";
 
-const HOST = "127.0.0.1";
 const SLOTS = 16_384;
 
 const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
-
-async function freePort() {
-  const probe = createServer().listen(0, HOST);
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Resolves once the process says that it holds its port, so no other program is mistaken for it. */
 async function launch(settings) {
@@ -33,12 +23,6 @@ async function launch(settings) {
     child.stdout.on("data", (text) => (log += text).includes("Ready to accept") && resolve(child));
     child.on("error", reject).on("close", () => reject(new Error(`valkey-server ended:\n${log}`)));
   });
-}
-
-export async function until(isTrue) {
-  for (const deadline = Date.now() + 20_000; !(await isTrue()); await sleep(10)) {
-    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${isTrue}`);
-  }
 }
 
 const RECONNECTING = { reconnectStrategy: 20 };

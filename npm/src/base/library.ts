@@ -6,16 +6,15 @@ import type * as Url from "node:url";
 import type * as Zlib from "node:zlib";
 import { fail, TensorNestError } from "./error.js";
 
-/** `load` has literal `import()`s, which bundlers can see. `packages` is what npm installs. */
-export async function loadLibrary<T>(packages: string, load: () => Promise<T>): Promise<T> {
-  try {
-    return await load();
-  } catch (error) {
-    fail(
-      "FAILED_PRECONDITION",
-      `a library that it needs did not load; run \`npm install ${packages}\` (${messageOf(error)})`,
-    );
-  }
+/**
+ * For the `catch` around an `await import()`. Only in that form do bundlers go on without a library
+ * that is not installed. `packages` is what npm installs.
+ */
+export function failToLoad(packages: string, error: unknown): never {
+  fail(
+    "FAILED_PRECONDITION",
+    `a library that it needs did not load; run \`npm install ${packages}\` (${messageOf(error)})`,
+  );
 }
 
 interface NodeModules {

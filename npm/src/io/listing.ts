@@ -1,7 +1,7 @@
 // In Node, the files that a folder or a glob stands for.
 import type * as Tinyglobby from "tinyglobby";
 import { invalid } from "../base/error.js";
-import { loadLibrary, messageOf, nodeModule } from "../base/library.js";
+import { failToLoad, messageOf, nodeModule } from "../base/library.js";
 import { formatOfName, uncompressedName } from "./formats.js";
 
 /** Hidden files, and markers such as _SUCCESS and _temporary, which Spark leaves beside its data. */
@@ -25,18 +25,27 @@ async function filesAt(path: string): Promise<string[]> {
 
 const filesAtAll = async (paths: string[]) => (await Promise.all(paths.map(filesAt))).flat();
 
+/** Not by an import, which a bundler for the web would follow into Node's modules. */
+function loadTinyglobby() {
+  try {
+    const load = nodeModule("node:module")!.createRequire(import.meta.url);
+    return load("tinyglobby") as typeof Tinyglobby;
+  } catch (error) {
+    failToLoad("tinyglobby", error);
+  }
+}
+
 async function matchesOf(glob: string): Promise<string[]> {
   const paths = nodeModule("node:path")!;
   // Folders that exist are not patterns, whatever their names hold.
   let cwd = paths.dirname(glob);
   while (cwd !== paths.dirname(cwd) && !(await statOf(cwd))) cwd = paths.dirname(cwd);
   const pattern = paths.relative(cwd, glob).replaceAll(paths.sep, "/");
-  // Not an import, which a bundler for the web would follow into Node's modules.
-  const load = nodeModule("node:module")!.createRequire(import.meta.url);
-  const library = await loadLibrary("tinyglobby", () =>
-    Promise.resolve(load("tinyglobby") as typeof Tinyglobby),
-  );
-  const matches = await library.glob(pattern, { cwd, onlyFiles: false, expandDirectories: false });
+  const matches = await loadTinyglobby().glob(pattern, {
+    cwd,
+    onlyFiles: false,
+    expandDirectories: false,
+  });
   const named = pattern.split("/");
   const isWanted = (step: string, i: number, steps: string[]) =>
     !isSkipped(step) ||

@@ -1,13 +1,35 @@
 // Sends batches of commands through a user's client, and never leaves them in its offline queue.
-import { Buffer } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import { setMaxListeners } from "node:events";
 import { expected } from "../base/arguments.js";
-import { fail } from "../base/error.js";
-import type { Cluster, Command, Master, Server } from "./client.js";
-import { sendToCluster } from "./cluster.js";
+import { fail, invalid } from "../base/error.js";
+import type { Command, Driver } from "./driver.js";
+import { IoredisDriver, type IoredisClient } from "./ioredis.js";
+import { NodeRedisDriver } from "./node_redis.js";
+import type { Cluster, Server } from "./node_redis_types.js";
 
-/** By the byte that starts a bulk string in the protocol. */
-const BULK_AS_BUFFER = { ["$".charCodeAt(0)]: Buffer };
+/** No client tells its version, so each is known by a member that came with it. */
+function driverOf(client: unknown): Driver {
+  const given = Object(client) as Record<string, unknown>;
+  const has = (method: string) => typeof given[method] === "function";
+  const isCluster = Array.isArray(given.masters);
+  if (has("callBuffer") && typeof given.status === "string") {
+    if (has("zmpop")) return new IoredisDriver(client as IoredisClient);
+    invalid("the client is from an early ioredis 4; install version 5 or later");
+  }
+  if (has("sendCommand")) {
+    if (isCluster ? "isReady" in given : typeof given.socketEpoch === "number")
+      return new NodeRedisDriver(client as Server | Cluster);
+    if (isCluster) invalid("the cluster is from redis before 6.2; install a later one");
+    // A pool or a sentinel cannot be unreferenced.
+    if (has("unref")) invalid("the client is from redis before 5.1; install a later one");
+  }
+  expected(
+    "client",
+    "from createClient or createCluster of redis, or a Redis or a Cluster of ioredis",
+    client,
+  );
+}
 
 function newController(): AbortController {
   const controller = new AbortController();
@@ -19,68 +41,45 @@ function newController(): AbortController {
 const connections = new WeakMap<object, Connection>();
 
 export class Connection {
-  readonly #client: Server | Cluster;
   /** How to reject each batch that is under way. */
   readonly #pending = new Set<(error: Error) => void>();
   /** One that a batch has finished with. Making one is slow beside a small lookup. */
   #spare: AbortController | undefined;
 
   static of(client: unknown): Connection {
-    const given = Object(client) as Record<string, unknown>;
-    // A pool or a sentinel has neither.
-    const isKnown = typeof given.socketEpoch === "number" || Array.isArray(given.masters);
-    if (!isKnown || typeof given.sendCommand !== "function") {
-      expected("client", "from createClient or createCluster of the redis package", client);
-    }
-    if (!connections.has(given)) connections.set(given, new Connection(client as Server | Cluster));
-    return connections.get(given)!;
+    const key = client as object;
+    if (!connections.has(key)) connections.set(key, new Connection(driverOf(client)));
+    return connections.get(key)!;
   }
 
-  private constructor(client: Server | Cluster) {
-    this.#client = client;
-    // Not "error": a listener there would hide that the user has none.
-    client.on(this.isCluster ? "node-reconnecting" : "reconnecting", () => {
-      if (this.#masters().every((master) => master.client?.isReady ?? true) && client.isReady)
-        return;
+  private constructor(private readonly driver: Driver) {
+    driver.onLoss(() => {
       for (const reject of this.#pending) reject(new Error("the connection was lost"));
     });
   }
 
   get isCluster(): boolean {
-    return "masters" in this.#client;
+    return this.driver.isCluster;
   }
 
   get keyPrefix(): string {
-    return this.#client._keyPrefix?.toString() ?? "";
+    return this.driver.keyPrefix;
   }
 
-  /** The client writes the commands of one tick together, so this is one round trip to each server. */
+  /** No command waits for another's reply, so this is one round trip to each server. */
   send(commands: readonly Command[]): Promise<unknown[]> {
-    const client = this.#client;
-    return this.#guard((options) =>
-      Promise.all(
-        commands.map((command) =>
-          "masters" in client
-            ? sendToCluster(client, command, options)
-            : client.sendCommand(command.args, options),
-        ),
-      ),
+    return this.#guard((signal) =>
+      Promise.all(commands.map((command) => this.driver.send(command, signal))),
     );
   }
 
   /** The names that match a glob on all servers, some at a time. */
   async *scan(pattern: string): AsyncGenerator<Buffer[]> {
-    const client = this.#client;
-    const servers = await this.#guard(async () =>
-      "masters" in client
-        ? Promise.all(client.masters.map((each) => client.nodeClient(each)))
-        : [client],
-    );
-    for (const server of servers) {
+    for (const send of await this.#guard(() => this.driver.servers())) {
       let cursor = "0";
       do {
         const args = ["SCAN", cursor, "MATCH", pattern, "COUNT", "1000"];
-        const reply = await this.#guard((options) => server.sendCommand(args, options));
+        const reply = await this.#guard((signal) => send(args, signal));
         const [next, names] = reply as [Buffer, Buffer[]];
         if (names.length > 0) yield names;
         cursor = next.toString();
@@ -88,14 +87,8 @@ export class Connection {
     }
   }
 
-  #masters(): Master[] {
-    return "masters" in this.#client ? this.#client.masters : [];
-  }
-
-  async #guard<T>(run: (options: object) => Promise<T>): Promise<T> {
-    const isDown = ({ client, connectPromise }: Master) =>
-      client?.isReady === false && !connectPromise;
-    if (!this.#client.isReady || this.#masters().some(isDown)) {
+  async #guard<T>(run: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (!this.driver.isConnected) {
       fail("FAILED_PRECONDITION", "the client is not connected, so nothing was sent");
     }
     const unsent = this.#spare ?? newController();
@@ -104,14 +97,7 @@ export class Connection {
     try {
       const replies = await new Promise<T>((resolve, rejectBatch) => {
         this.#pending.add((reject = rejectBatch));
-        // With `rejectInFlight`, the client's timeout also covers a server that has gone silent.
-        const options = {
-          typeMapping: BULK_AS_BUFFER,
-          abortSignal: unsent.signal,
-          timeout: this.#client._commandOptions?.timeout,
-          rejectInFlight: true,
-        };
-        run(options).then(resolve, reject);
+        run(unsent.signal).then(resolve, reject);
       });
       this.#spare = unsent;
       return replies;

@@ -3,11 +3,13 @@ import { inPlace, invalid } from "../base/error.js";
 import { encodeText } from "../base/text.js";
 import { checkTableOptions, FORM_OPTIONS, type LookupTableOptions } from "../lookup/options.js";
 
-/** What `createClient` or `createCluster` of the `redis` package gives. */
-export type RedisClientLike = {
-  readonly isReady: boolean;
-  sendCommand(...args: never[]): Promise<unknown>;
-} & ({ readonly socketEpoch: number } | { readonly masters: readonly unknown[] });
+/** What `createClient` or `createCluster` of `redis` gives, or a `Redis` or a `Cluster` of `ioredis`. */
+export type RedisClientLike =
+  | ({
+      readonly isReady: boolean;
+      sendCommand(...args: never[]): Promise<unknown>;
+    } & ({ readonly socketEpoch: number } | { readonly masters: readonly unknown[] }))
+  | { readonly status: string; callBuffer(...args: never[]): unknown };
 
 export interface RemoteLookupTableOptions<Values = unknown> extends Omit<
   LookupTableOptions<Values>,

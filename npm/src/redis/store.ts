@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { isArray } from "../base/objects.js";
-import type { Argument, Command } from "./client.js";
+import type { Argument, Command } from "./driver.js";
 import type { Connection } from "./connection.js";
 import type { Description } from "./description.js";
 import { COMPARE_AND_SET, HAS, READ_FOR_UPDATE, RENEW, WRITE } from "./scripts.js";

@@ -3,7 +3,7 @@ import { inCall } from "../base/error.js";
 import { startThreads, usedBytes } from "./calls.generated.js";
 import { heap, setCore } from "./core.js";
 import { countLiveHandles } from "./handle.js";
-import { loadCore, WorkerFailure, type Host } from "./load.js";
+import { loadCore, WorkerFailure, type Host, type ThreadedBuild } from "./load.js";
 import { releaseSpares } from "./spares.js";
 
 export interface InitOptions {
@@ -64,12 +64,16 @@ function checkInitOptions(options: InitOptions): number | "auto" {
   return threads;
 }
 
-function chooseThreads(host: Host, wanted: number | "auto"): Omit<RuntimeInfo, "simd"> {
-  if (wanted === 1) return { threads: 1, reason: "init() was asked for one thread" };
-  const obstacle = host.obstacleToThreads();
-  if (obstacle !== undefined) return { threads: 1, reason: obstacle };
-  const threads = wanted === "auto" ? Math.min(host.coreCount(), MAX_AUTO_THREADS) : wanted;
-  return threads > 1 ? { threads } : { threads: 1, reason: "this machine reports one core" };
+/** Or why there is one thread. */
+function chooseThreads(
+  host: Host,
+  wanted: number | "auto",
+): { build: ThreadedBuild; threads: number } | string {
+  if (wanted === 1) return "init() was asked for one thread";
+  const build = host.threaded;
+  if (typeof build === "string") return build;
+  const threads = wanted === "auto" ? Math.min(build.coreCount(), MAX_AUTO_THREADS) : wanted;
+  return threads > 1 ? { build, threads } : "this machine reports one core";
 }
 
 async function start(
@@ -77,9 +81,11 @@ async function start(
   wanted: number | "auto",
   wasmUrls: InitOptions["wasmUrls"],
 ): Promise<RuntimeInfo> {
-  const { threads, ...why } = chooseThreads(host, wanted);
+  const choice = chooseThreads(host, wanted);
+  const [threaded, why] = typeof choice === "string" ? [undefined, { reason: choice }] : [choice];
+  const threads = threaded?.threads ?? 1;
   try {
-    setCore(await loadCore(host, threads, wasmUrls));
+    setCore(await loadCore(host, threaded, wasmUrls));
   } catch (error) {
     if (!(error instanceof WorkerFailure)) throw error;
     const cause = error.message || "their script did not load, or a security policy forbids them";

@@ -3,23 +3,45 @@ import { TensorNestError } from "../base/error.js";
 import { setSharedCopier, type SharedCopier } from "./copy.js";
 import { isOurCore, type Core } from "./core.js";
 
-export type Build = "threaded" | "single";
+/** One build of the core. `given` is the user's address for its .wasm. */
+export interface Build {
+  glue(): Promise<{ default: (options: object) => Promise<Core> }>;
+  locate(given: string | URL | undefined): {
+    place: string;
+    compile: () => Promise<WebAssembly.Module>;
+  };
+}
 
-/** What differs between Node and the web. */
-export interface Host {
+export interface ThreadedBuild extends Build {
   coreCount(): number;
-  /** Why threads cannot run here, if they cannot. */
-  obstacleToThreads(): string | undefined;
-  read(url: string | URL): Promise<BufferSource>;
   copyShared: SharedCopier;
   /** What the pool's workers run, where the glue cannot start them by itself. */
   workerScript?(): string | Blob | undefined;
-  /** Each address is spelled out, which is how bundlers find the files. */
-  builds: Record<
-    Build,
-    { glue(): Promise<{ default: (options: object) => Promise<Core> }>; wasmUrl(): URL }
-  >;
 }
+
+/** What differs from one runtime to another. */
+export interface Host {
+  single: Build;
+  /** Or why threads cannot run here. */
+  readonly threaded: ThreadedBuild | string;
+}
+
+export type WasmUrls = Partial<Record<keyof Host, string | URL>>;
+
+/** For `Build.locate`. Each usual address is spelled out, which is how bundlers find the files. */
+export const inFile =
+  (
+    usual: () => string | URL,
+    read: (url: string | URL) => Promise<BufferSource>,
+  ): Build["locate"] =>
+  (given) => {
+    const url = given ?? usual();
+    return { place: url.toString(), compile: async () => WebAssembly.compile(await read(url)) };
+  };
+
+/** JavaScriptCore has trapped where one thread used memory that another had just grown. */
+export const UNSAFE_ENGINE =
+  "threads are not safe with a growing memory in WebKit's engine, which Safari, iOS and Bun use";
 
 /** The pool's workers could not start, though the single-threaded build may still work. */
 export class WorkerFailure extends Error {}
@@ -30,32 +52,34 @@ export async function download(url: string | URL): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
+/** With `threaded`, that is the build to load. */
 export async function loadCore(
   host: Host,
-  threads: number,
-  wasmUrls: Partial<Record<Build, string | URL>> = {},
+  threaded: { build: ThreadedBuild; threads: number } | undefined,
+  wasmUrls: WasmUrls = {},
 ): Promise<Core> {
-  const build = threads > 1 ? "threaded" : "single";
-  setSharedCopier(threads > 1 ? host.copyShared : undefined);
-  const url = wasmUrls[build] ?? host.builds[build].wasmUrl();
+  const [name, build] = threaded
+    ? (["threaded", threaded.build] as const)
+    : (["single", host.single] as const);
+  setSharedCopier(threaded?.build.copyShared);
+  const { place, compile } = build.locate(wasmUrls[name]);
   const cannotLoad = (cause: unknown) =>
     new TensorNestError(
       "FAILED_PRECONDITION",
-      `init: could not load ${url.toString()} (${String(cause)}). ` +
-        `Make sure that the file is served, or give its address as wasmUrls.${build}`,
+      `init: could not load ${place} (${String(cause)}). ` +
+        `Make sure that the file is served, or give its address as wasmUrls.${name}`,
       { cause },
     );
 
   // Left to the glue, a missing file would also be an unhandled rejection, which ends Node.
-  const [glue, compiled] = await Promise.all([
-    host.builds[build].glue(),
-    host.read(url).then((bytes) => WebAssembly.compile(bytes)),
-  ]).catch((cause: unknown) => Promise.reject(cannotLoad(cause)));
+  const [glue, compiled] = await Promise.all([build.glue(), compile()]).catch((cause: unknown) =>
+    Promise.reject(cannotLoad(cause)),
+  );
 
   return new Promise((resolve, reject) => {
     const options = {
-      workerCount: threads - 1,
-      mainScriptUrlOrBlob: host.workerScript?.(),
+      workerCount: (threaded?.threads ?? 1) - 1,
+      mainScriptUrlOrBlob: threaded?.build.workerScript?.(),
       instantiateWasm(
         imports: WebAssembly.Imports,
         receive: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void,
@@ -75,8 +99,7 @@ export async function loadCore(
         isOurCore(module)
           ? resolve(module)
           : reject(cannotLoad("it is from another version of tensornest")),
-      (cause: unknown) =>
-        reject(threads > 1 ? new WorkerFailure(String(cause)) : cannotLoad(cause)),
+      (cause: unknown) => reject(threaded ? new WorkerFailure(String(cause)) : cannotLoad(cause)),
     );
   });
 }

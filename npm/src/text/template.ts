@@ -1,7 +1,7 @@
 // Chat templates, which @huggingface/jinja renders.
 import { checkArray, checkBoolean, expected, ifGiven } from "../base/arguments.js";
 import { fail, invalid, TensorNestError } from "../base/error.js";
-import { loadLibrary, messageOf } from "../base/library.js";
+import { failToLoad, messageOf } from "../base/library.js";
 import { isArray, isPlainObject } from "../base/objects.js";
 import type { ChatOptions } from "../expression/tokenizer_handle.js";
 import type { AndMore, Settings } from "./config.js";
@@ -58,6 +58,14 @@ interface Parsed {
   render(variables: Record<string, unknown>): string;
 }
 
+async function loadJinja() {
+  try {
+    return await import("@huggingface/jinja");
+  } catch (error) {
+    failToLoad("@huggingface/jinja", error);
+  }
+}
+
 export class Templates {
   readonly #parsed = new Map<string, Parsed>();
 
@@ -69,10 +77,7 @@ export class Templates {
   /** A missing library is an error only for whoever renders a chat. */
   static async load(settings: Settings): Promise<Templates> {
     try {
-      const library =
-        settings.templates.size > 0
-          ? await loadLibrary("@huggingface/jinja", () => import("@huggingface/jinja"))
-          : undefined;
+      const library = settings.templates.size > 0 ? await loadJinja() : undefined;
       return new Templates(settings, (source) => new library!.Template(source));
     } catch (error) {
       return new Templates(settings, () => fail("FAILED_PRECONDITION", messageOf(error)));

@@ -5,7 +5,8 @@ import { memoryStats, nest, tensor, zeros } from "tensornest";
 import { RemoteLookupTable } from "tensornest/redis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { uint32 } from "../../support/forgeries.js";
-import { startServer, until } from "../../support/valkey.js";
+import { until } from "../../support/ports.js";
+import { startServer } from "../../support/valkey.js";
 import { errorOf } from "../../support/helpers.js";
 import { callsOf, clientOf, increment, rejectionOf, remoteOf, valuesIn } from "./support.js";
 

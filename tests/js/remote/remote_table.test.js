@@ -6,7 +6,8 @@ import { add, nest, tensor, zeros } from "tensornest";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { seededRandom } from "../../support/random.js";
 import { COUNTER, countUp } from "../../support/remote_counter.js";
-import { startCluster, startServer, until } from "../../support/valkey.js";
+import { until } from "../../support/ports.js";
+import { startCluster, startServer } from "../../support/valkey.js";
 import { tableOf } from "../../support/helpers.js";
 import {
   callsOf,

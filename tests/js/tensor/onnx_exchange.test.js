@@ -1,7 +1,7 @@
 // Silero VAD, a recurrent model that finds speech, in onnxruntime-web.
 import { readFileSync } from "node:fs";
 import * as ort from "onnxruntime-web";
-import { Dataset, nest, tensor, zeros } from "tensornest";
+import { Dataset, nest, ones, tensor, zeros } from "tensornest";
 import { expect, test } from "vitest";
 import { fromRecords } from "../../support/helpers.js";
 
@@ -36,5 +36,20 @@ test("our tensors go straight into a model, and its outputs come back", async ()
     [ours, theirs] = [stateN, expected.stateN];
   }
   expect(ours.data.some((value) => value !== 0)).toBe(true);
+  await session.release();
+});
+
+test("it fills none of our tensors as an output, even in a wrapper of its own", async () => {
+  const session = await ort.InferenceSession.create(readFileSync(new URL(MODEL, import.meta.url)));
+  const feeds = {
+    input: ones([1, SAMPLES_PER_STEP]),
+    state: zeros([2, 1, 128]),
+    sr: tensor(16_000n),
+  };
+  const ours = zeros([2, 1, 128]);
+  const { stateN } = await session.run(feeds, { stateN: ours });
+  expect([ours.data.some(Boolean), stateN.data.some(Boolean)]).toEqual([false, true]);
+  await session.run(feeds, { stateN: new ort.Tensor(ours.type, ours.data, ours.dims) });
+  expect(ours.data.some(Boolean)).toBe(false);
   await session.release();
 });

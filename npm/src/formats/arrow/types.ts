@@ -1,7 +1,7 @@
 // Arrow's types as fields, and the reverse.
 import type { DataType, Field } from "@uwdata/flechette";
 import type { ArrayLayout } from "../../base/enums.generated.js";
-import { loadLibrary, orCorrupt } from "../../base/library.js";
+import { failToLoad, orCorrupt } from "../../base/library.js";
 import type { FieldList, FieldSchema } from "../../schema/schema.js";
 import { timeField, type TimeUnit } from "../../schema/time.js";
 import type { DType, NumericDType } from "../../tensor/dtype.js";
@@ -9,8 +9,13 @@ import { decimalDType, whyUnsupported, type Decimal } from "../columns/decimal.j
 import type { Stored } from "../columns/selection.js";
 import type { Hidden, PreparedSchema } from "./schema.js";
 
-export const loadFlechette = () =>
-  loadLibrary("@uwdata/flechette", () => import("@uwdata/flechette"));
+export async function loadFlechette() {
+  try {
+    return await import("@uwdata/flechette");
+  } catch (error) {
+    failToLoad("@uwdata/flechette", error);
+  }
+}
 export type Flechette = Awaited<ReturnType<typeof loadFlechette>>;
 
 /** How the arrays of a type lie in a batch. */

@@ -1,7 +1,7 @@
 // hyparquet-writer takes a JS value for each row, so only one row group is made into those at a time.
 import { checkSize, ifGiven } from "../../base/arguments.js";
 import { inPlace, invalid } from "../../base/error.js";
-import { loadLibrary } from "../../base/library.js";
+import { failToLoad } from "../../base/library.js";
 import { splitRows } from "../../composite/ragged.js";
 import { nodeFromCore } from "../../prensor/node.js";
 import type { Prensor } from "../../prensor/prensor.js";
@@ -73,10 +73,18 @@ function usualGroupSize(records: Prensor): number {
   return Math.min(Math.ceil(fitting) || 1, USUAL_GROUP_SIZE);
 }
 
+async function loadWriter() {
+  try {
+    return await import("hyparquet-writer");
+  } catch (error) {
+    failToLoad("hyparquet-writer", error);
+  }
+}
+
 /** `add` gives a chunk for each row group, and borrows its records until the last. `end` gives the footer. */
 export async function parquetEncoder(options: ParquetWriteOptions) {
   const givenSize = ifGiven(options.rowGroupSize, (size) => checkSize(size, "rowGroupSize", 1));
-  const library = await loadLibrary("hyparquet-writer", () => import("hyparquet-writer"));
+  const library = await loadWriter();
   const writer = new library.ByteWriter();
   let file: InstanceType<typeof library.ParquetWriter> | undefined;
   const written = () => {

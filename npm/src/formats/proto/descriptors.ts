@@ -2,7 +2,7 @@ import type { DescMessage, FileRegistry } from "@bufbuild/protobuf";
 import { expected } from "../../base/arguments.js";
 import { checkBytes } from "../../base/bytes.js";
 import { invalid } from "../../base/error.js";
-import { loadLibrary, messageOf } from "../../base/library.js";
+import { failToLoad, messageOf } from "../../base/library.js";
 import { describe } from "../../base/objects.js";
 import { checksumOf } from "../../runtime/checksum.js";
 import { importsFirst, resolveNames } from "./link.js";
@@ -41,11 +41,16 @@ export async function findMessageType(descriptorSet: unknown, name: unknown): Pr
   );
 }
 
+async function loadProtobuf() {
+  try {
+    return [await import("@bufbuild/protobuf"), await import("@bufbuild/protobuf/wkt")] as const;
+  } catch (error) {
+    failToLoad("@bufbuild/protobuf", error);
+  }
+}
+
 async function load(bytes: Uint8Array): Promise<FileRegistry> {
-  const [{ createFileRegistry, fromBinary }, { FileDescriptorSetSchema }] = await loadLibrary(
-    "@bufbuild/protobuf",
-    () => Promise.all([import("@bufbuild/protobuf"), import("@bufbuild/protobuf/wkt")]),
-  );
+  const [{ createFileRegistry, fromBinary }, { FileDescriptorSetSchema }] = await loadProtobuf();
   try {
     const set = fromBinary(FileDescriptorSetSchema, bytes);
     resolveNames(set.file);

@@ -1,11 +1,17 @@
 // The zip archive around the arrays of a .npz file.
 import type { Bytes } from "../../base/bytes.js";
 import { fail } from "../../base/error.js";
-import { loadLibrary, orCorrupt } from "../../base/library.js";
+import { failToLoad, orCorrupt } from "../../base/library.js";
 import * as core from "../../runtime/calls.generated.js";
 import { Expansion } from "../input/expansion.js";
 
-const loadFflate = () => loadLibrary("fflate", () => import("fflate"));
+async function loadFflate() {
+  try {
+    return await import("fflate");
+  } catch (error) {
+    failToLoad("fflate", error);
+  }
+}
 
 /** Of the first `count` members, from the central directory, since fflate does not check them. */
 function checksumsOf(archive: Uint8Array, count: number): number[] {

@@ -1,13 +1,5 @@
 // The parts of the `redis` package's clients that are used.
-import type { Buffer } from "node:buffer";
-
-export type Argument = string | Buffer;
-
-export interface Command {
-  args: Argument[];
-  /** One of its keys, by which a cluster finds the server. */
-  key: Argument;
-}
+import type { Argument } from "./driver.js";
 
 interface Client {
   readonly isReady: boolean;

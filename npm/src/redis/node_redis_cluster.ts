@@ -1,6 +1,7 @@
 // Gets a command to the server of a cluster that has its keys.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cluster, Command } from "./client.js";
+import type { Command } from "./driver.js";
+import type { Cluster } from "./node_redis_types.js";
 
 const SLOT_COUNT = 16_384;
 

@@ -1,0 +1,3 @@
+import { answer } from "./answer.js";
+
+globalThis.outcome = answer();

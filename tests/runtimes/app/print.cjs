@@ -1,0 +1,1 @@
+require("./job.cjs")(require("tensornest"), require("tensornest/text")).then(console.log);
