@@ -1,7 +1,7 @@
+import { singleBuild } from "./one_thread.js";
 import { initOn, type InitOptions, type RuntimeInfo } from "./runtime/init.js";
 import { download, inFile, UNSAFE_ENGINE, type Host, type ThreadedBuild } from "./runtime/load.js";
 // Not on demand, because Vite before 8 cannot split the code of a worker.
-import singleGlue from "./wasm/single-web.js";
 import threadedGlue from "./wasm/threaded-web.js";
 
 export * from "./api.js";
@@ -21,10 +21,9 @@ const threaded: ThreadedBuild = {
 };
 
 const web: Host = {
-  single: {
-    glue: () => Promise.resolve({ default: singleGlue }),
-    locate: inFile(() => inPackage(new URL("./wasm/single.wasm", import.meta.url)), download),
-  },
+  single: singleBuild(
+    inFile(() => inPackage(new URL("./wasm/single.wasm", import.meta.url)), download),
+  ),
   get threaded() {
     if (!globalThis.crossOriginIsolated) {
       return (

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/limits.h"
 #include "tensor/convert.h"
 #include "tensor/elementwise.h"
+#include "tensor/rearrange.h"
 #include "tensor/take.h"
 
 namespace tensornest {
@@ -34,6 +36,21 @@ ValueCounts::ValueCounts(DType dtype, uint64_t seed)
       map_({is_text(dtype) ? DType::kString : DType::kUint64}, 0, seed) {}
 
 void ValueCounts::add(const Tensor& values) {
+  // In parts, so that the limit is met before its memory is far exceeded.
+  constexpr uint32_t kPartSize = 1U << 20;
+  for (uint32_t done = 0; done < values.size();) {
+    const uint32_t count = std::min<size_t>(kPartSize, values.size() - done);
+    add_part(slice(values, {&done, 1}, {count}));
+    done += count;
+    if (size() > kMaxCountedValues) {
+      fail(Code::kResourceExhausted,
+           "it has more than the limit of {} distinct values; for so many, use hashBucket",
+           kMaxCountedValues);
+    }
+  }
+}
+
+void ValueCounts::add_part(const Tensor& values) {
   Tensor wide = is_text(dtype_) ? values : convert(values, wide_);
   if (is_float(dtype_)) wide = without_nans(wide);
   const Buffer<uint32_t> rows =

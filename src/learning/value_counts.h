@@ -12,7 +12,7 @@ class ValueCounts {
   // `seed` changes no result.
   ValueCounts(DType dtype, uint64_t seed);
 
-  // NaN is not counted.
+  // `values` is a vector. NaN is not counted.
   void add(const Tensor& values);
 
   uint32_t size() const noexcept { return counts_.size(); }
@@ -20,6 +20,8 @@ class ValueCounts {
   Tensor commonest(uint64_t most, uint64_t least_count) const;
 
  private:
+  void add_part(const Tensor& values);
+
   DType dtype_;
   DType wide_;
   KeyMap map_;

@@ -1,7 +1,9 @@
 #include "rows/matcher.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "base/limits.h"
 #include "base/thread_pool.h"
 #include "prensor/partitioned.h"
 #include "rows/groups.h"
@@ -39,7 +41,24 @@ Tensor Matcher::has(std::span<const Tensor> keys) const {
   return found;
 }
 
-Matcher::Matches Matcher::find(Columns columns) const {
+Partition Matcher::room_for(std::span<const uint32_t> groups, uint32_t most) const {
+  Buffer<uint32_t> offsets(checked_add(groups.size(), 1));
+  uint64_t total = 0;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    offsets[i] = static_cast<uint32_t>(total);
+    total += std::min(lists_.length(groups[i]), most);
+  }
+  if (total > kMaxMatches) {
+    fail(Code::kResourceExhausted,
+         "the keys have {} matches, which is past the limit of {}; see that they are the keys you "
+         "mean, or group the other records first",
+         total, kMaxMatches);
+  }
+  offsets.back() = static_cast<uint32_t>(total);
+  return Partition::from_offsets(std::move(offsets));
+}
+
+Matcher::Matches Matcher::find(Columns columns, uint32_t most) const {
   // First groups and then, where a row has at most one match, places among the records. Keys that
   // all differ are numbered as those places are.
   Buffer<uint32_t> found = groups_of(columns);
@@ -61,8 +80,13 @@ Matcher::Matches Matcher::find(Columns columns) const {
   }
   Partition rows = keep_present(found);
   if (!columns.has_as_of && lists_.parent_count() < lists_.size()) {
-    const Partition taken = lists_.take(found);
-    found = lists_.elements_of(found, taken);
+    const Partition taken = room_for(found, most);
+    Buffer<uint32_t> places(taken.size());
+    for (uint32_t i = 0; i < found.size(); ++i) {
+      std::iota(places.data() + taken.start(i), places.data() + taken.start(i + 1),
+                lists_.start(found[i]));
+    }
+    found = std::move(places);
     rows = rows.then(taken);
   }
   for (uint32_t& place : found) place = records_[place];

@@ -6,7 +6,8 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { init } from "tensornest";
 import { root, ScriptError, main } from "../../npm/scripts/shell.js";
-import { SEPARATOR, TARGETS as NODE_TARGETS } from "./node/targets.js";
+import { SEPARATOR } from "./node/support.js";
+import { TARGETS as NODE_TARGETS } from "./node/targets.js";
 import { SEEDS, WORDS } from "./seeds.js";
 
 const PROGRAMS = "build/fuzz/tests/fuzz";

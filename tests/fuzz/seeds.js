@@ -1,11 +1,14 @@
 // The inputs that each target starts from.
 import fs from "node:fs";
+import { deflateSync, gzipSync } from "node:zlib";
 import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import * as flechette from "@uwdata/flechette";
 import { ChainingStateManager, LookupTable, tensor, zeros } from "tensornest";
-import { writeNpy } from "tensornest/npy";
+import { writeNpy, writeNpz } from "tensornest/npy";
 import { readSafetensors, writeSafetensors } from "tensornest/safetensors";
 import { writeRecords } from "tensornest/tfrecord";
+import { ColumnReader } from "../../npm/dist/lookup/snapshot_columns.js";
+import { readFile } from "../../npm/dist/formats/tensors/safetensors_file.js";
 import { HADOOP_BLOCK, LZ4_BLOCK, LZ4_FRAME, SQUARES, ZSTD_FRAME } from "../support/compressed.js";
 import { delimited, toArrow, toParquet } from "../support/encoders.js";
 import { PIPELINE_FIXTURE, SHOP_ORDERS } from "../support/pipeline_samples.js";
@@ -16,7 +19,9 @@ import {
   randomTokenizer,
   SCANNED_PATTERNS,
 } from "../support/tokenizer_cases.js";
-import { SEPARATOR } from "./node/targets.js";
+import { everyWindowPipeline, SAMPLE_EVENTS } from "../support/stream_samples.js";
+import { INDEXED } from "./node/files.js";
+import { SEPARATOR, using } from "./node/support.js";
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 
@@ -118,6 +123,62 @@ const tables = () => [
     ),
   ]),
   ...otherArrowTypes(),
+];
+
+const inPieces = (...pieces) => join(...pieces.flatMap((piece) => [SEPARATOR, piece]).slice(1));
+
+async function files() {
+  const lines = '{"a":1,"b":["x"]}\n{"a":2}\n';
+  // One block, which is stored as it is.
+  const zstd = (text) =>
+    join([0x28, 0xb5, 0x2f, 0xfd, 0x20, text.length, 8 * text.length + 1, 0, 0], text);
+  const [[schema, records]] = TABLES;
+  const example = nested(1, nested(1, nested(1, "a"), nested(2, nested(3, number(1, 7)))));
+  return [
+    ...[lines, '\ufeff[{"a": 1},\r\n {"a": null}]', "a;b\r\n1;x\r\n", "a\tb\n1\t2"],
+    join(gzipSync(lines), gzipSync(lines, { level: 0 })),
+    deflateSync(await writeRecords([example])),
+    join(zstd(lines), zstd('{"c":true}')),
+    await writeRecords([example, example]),
+    toArrow(records, schema, { format: "stream" }),
+    toParquet(records, schema, { statistics: false }),
+  ].flatMap((file) => [join([0], file), join([1], file)]);
+}
+
+const npz = () =>
+  Promise.all(
+    ["none", "deflate"].map((compression) =>
+      writeNpz({ x: TENSORS[2], é: tensor(["a"]) }, { compression }),
+    ),
+  );
+
+async function index() {
+  const seeds = [];
+  for (const { open } of INDEXED) {
+    const { metadata, tensors } = readSafetensors(
+      await using(await open(), (data) => data.saveIndex()),
+    );
+    seeds.push(inPieces(metadata.index, tensors.lengths.data, [...tensors.skipped.data]));
+  }
+  return seeds;
+}
+
+const stream = () =>
+  [1, 4].map((count) =>
+    from(everyWindowPipeline(), (pipeline) => {
+      const warmed = pipeline.stream();
+      warmed.run(SAMPLE_EVENTS.slice(0, count));
+      const { stored } = readFile(warmed.save());
+      const all = (name, dtype) =>
+        new ColumnReader(stored, name, dtype).next(warmed.size).toArray();
+      const states = all("states", "bytes");
+      return inPieces(...all("keys", "string").flatMap((key, i) => [key, states[i]]));
+    }),
+  );
+
+const chat = () => [
+  inPieces("Hello <|im_end|>", "é🙂 <|im_", "start|>assistant\n", " "),
+  inPieces("", "\n\ue000<pad>"),
 ];
 
 // The rest are for the core. The numbers in them are the choices that targets/*.cpp read.
@@ -315,6 +376,18 @@ function expression() {
   ).flat();
 }
 
+const time = () =>
+  [
+    ["2024-03-10T02:30:00.5Z", "%Y-%m-%dT%H:%M:%S%.f%z", "15m"],
+    ["20240310T1405+0100", "%Y%m%dT%H%M%Z", "1h30m"],
+    ["Sun, 10 Mar 2024 14:05:00 GMT", "%a, %e %b %Y %T %Z", "7 days"],
+    ["03/10/24 2:05 PM", "%D %I:%M %p", "month"],
+    ["1710037800", "%s", "2q"],
+    ["2024/070 23:59", "%Y/%j %R", "w"],
+    ["14:05:00.123", "%F", "1y"],
+    ["-PT1.5S", "%B %d %y %f%%", "3ns"],
+  ].flatMap((pieces) => [0, 3, 4, 5].map((type) => join([type], inPieces(...pieces))));
+
 function pipeline() {
   const { description } = readSafetensors(PIPELINE_FIXTURE).metadata;
   const flat = JSON.parse(description);
@@ -389,6 +462,7 @@ export const SEEDS = {
   parquet,
   decoders,
   expression,
+  time,
   tokenizer,
   encoder,
   npy,
@@ -396,6 +470,11 @@ export const SEEDS = {
   path,
   tables,
   pipeline,
+  stream,
+  files,
+  index,
+  npz,
+  chat,
 };
 
 const SIZES = "0, -1 1e9 2147483648 4294967295 4294967296 9007199254740992";
@@ -409,5 +488,8 @@ export const WORDS = {
   pipeline: `null true [] {} "" __proto__ over lag cast split groupBy reroot "by": "oneHot": "mask": ${SIZES}`,
   tokenizer: `null true false [] {} "" "Regex": "String": "Precompiled" "ByteLevel" "<0x41>" (?i: (?<= (?> [^ && \\\\p{L} \\\\b {2,} ++ ▁ 1e999 2097150 ${SIZES}`,
   encoder: "<s> </s> <mask> 's ▁ Ġ \u0301 \u200d 中 한 😀 🇯 ﬁ \ufdfa",
+  time: "%Y %y %m %b %d %j %a %H %I %p %M %S %f %.f %z %Z %s 24:00:00 :60 +23:59 UTC February 9223372036854775807 PT",
+  index: `null true [] {} "" __proto__ "skips": "stamp": "listDepth": parquet tfrecord ${SIZES}`,
+  chat: "<|im_start|> <|im_end|> <pad> assistant \ue000 \ue001 {{ {%",
   path: '__proto__ \\u0000 \\ud83d \\" "." () []',
 };

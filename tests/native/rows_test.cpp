@@ -64,6 +64,7 @@ TEST_CASE("rows sort as a stable sort has them, at any size and on any number of
 TEST_CASE("keys match as in a map, whether they lie close together or not") {
   const Threads threads(GENERATE(1, 3));
   const uint32_t spread = GENERATE(6U, 64U);
+  const uint32_t most = GENERATE(2U, Matcher::kAll);
   Random random(spread);
   const std::vector<Tensor> theirs{random_integers(random, 500, spread), random_texts(random, 500)};
   const uint32_t count = scaled(50'000);
@@ -75,11 +76,11 @@ TEST_CASE("keys match as in a map, whether they lie close together or not") {
   std::map<std::pair<int64_t, std::string_view>, std::vector<uint32_t>> known;
   for (uint32_t row = 0; row < 500; ++row) known[key_at(theirs, row)].push_back(row);
 
-  const auto [rows, records] = Matcher({theirs}, Partition::identity(500), 7).find({ours});
+  const auto [rows, records] = Matcher({theirs}, Partition::identity(500), 7).find({ours}, most);
   CHECK(!records.empty());
   for (uint32_t row = 0; row < count; ++row) {
     const std::span found = std::span(records).subspan(rows.start(row), rows.length(row));
-    REQUIRE(std::ranges::equal(found, known[key_at(ours, row)]));
+    REQUIRE(std::ranges::equal(found, known[key_at(ours, row)] | std::views::take(most)));
   }
 }
 

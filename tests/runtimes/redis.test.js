@@ -1,7 +1,5 @@
 // Each version of each client that is accepted, at both ends of its range, on real servers.
-import { once } from "node:events";
 import { createRequire } from "node:module";
-import net from "node:net";
 import { init, zeros } from "tensornest";
 import { RemoteStream } from "tensornest/redis";
 import { afterAll, afterEach, describe, expect, onTestFinished, test } from "vitest";
@@ -14,6 +12,7 @@ import {
   upTo,
   valuesIn,
 } from "../js/remote/support.js";
+import { droppingProxy } from "../support/dropping_proxy.js";
 import { disposeKept, errorOf, keep } from "../support/helpers.js";
 import { HOST, until } from "../support/ports.js";
 import { totalsPipeline } from "../support/stream_samples.js";
@@ -46,7 +45,7 @@ const clusterOf = (name, options) =>
     ? closedLater(new (load(name).Cluster)(nodes, options))
     : closedLater(load(name).createCluster({ rootNodes, defaults: { socket } })).connect();
 
-const IOREDIS = ["ioredis-4", "ioredis-5.0", "ioredis-5", "ioredis-6"];
+const IOREDIS = ["ioredis-4.29", "ioredis-5.0", "ioredis-5", "ioredis-6"];
 const CLIENTS = [...IOREDIS, "redis-5.1", "redis-5", "redis-6.0", "redis-6.2"];
 const CLUSTERS = [...IOREDIS, "redis-6.2"];
 const ONE = { user: "a", shop: 1, x: 1 };
@@ -118,19 +117,7 @@ describe.each(CLIENTS)("%s, when the connection is lost", (name) => {
   });
 
   test("after the server has made a write, does not count its events twice", async () => {
-    let hasDropped = false;
-    const proxy = net.createServer((near) => {
-      const far = net.connect(server.port, HOST).on("close", () => near.destroy());
-      far.pipe(near).on("close", () => far.destroy());
-      near.on("data", (bytes) => {
-        if (hasDropped || !bytes.includes("GETRANGE")) return far.write(bytes);
-        hasDropped = true;
-        far.unpipe(near).resume().end(bytes);
-      });
-    });
-    await once(proxy.listen(0, HOST), "listening");
-    onTestFinished(() => void proxy.close());
-    const client = await clientOf(name, proxy.address().port);
+    const client = await clientOf(name, await droppingProxy(server.port, true));
     const stream = streamOf(client, newPrefix());
     expect(await rejectionOf(stream.run(ONE))).toMatch(/the request to the server failed/);
     await until(() => isReady(client));
@@ -172,6 +159,7 @@ describe.each(IOREDIS)("%s", (name) => {
 });
 
 test.each([
+  ["ioredis before 4.29", () => new (load("ioredis-4.28"))({ lazyConnect: true })],
   ...["redis-4", "redis-5.0"].map((name) => ["redis before 5.1", () => load(name).createClient()]),
   ...["redis-4", "redis-5", "redis-6.0"].map((name) => [
     "redis before 6.2",

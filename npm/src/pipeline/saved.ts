@@ -27,6 +27,7 @@ import { nodesOf } from "./nodes.js";
 import { loadRecords, saveRecords, type SavedRecords } from "./saved_records.js";
 import { tensorLoader, TensorWriter, type SavedTensor } from "./saved_tensors.js";
 import { loadTokenizer, saveTokenizer, type SavedTokenizer } from "./saved_tokenizers.js";
+import { checkCallCount } from "./size.js";
 
 const SEAL = { kind: "Pipeline", version: 1, noun: "saved pipeline" };
 
@@ -265,6 +266,7 @@ export function loadPipeline<T>(
     const load = tensorLoader(stored);
     const saved = parseJson(metadata.description!, "its description") as Description;
     if (saved.planVersion > PLAN_VERSION) refuseNewer(`a plan of version ${saved.planVersion}`);
+    checkCallCount(saved.nodes.length); // each counts at least once
     const tables = saved.tables.map((table) =>
       belongings.add(LookupTable.load(load(table).data as Uint8Array)),
     );
@@ -285,7 +287,7 @@ export function loadPipeline<T>(
     // The checksum is right, so another program wrote the file, and any part may be amiss.
     const isOwn =
       error instanceof TensorNestError && /^(RESOURCE_EXHAUSTED|UNIMPLEMENTED)$/.test(error.code);
-    if (isOwn) throw error;
+    if (isOwn || error instanceof WebAssembly.RuntimeError) throw error;
     corrupt(`the saved pipeline is malformed: ${(error as Error).message}`);
   }
 }

@@ -6,20 +6,23 @@ import { inputsOf, nodesOf } from "./nodes.js";
 
 const MOST_CALLS = 200_000;
 
+export function checkCallCount(count: number): void {
+  if (count <= MOST_CALLS) return;
+  fail(
+    "RESOURCE_EXHAUSTED",
+    `the query's steps have more than ${MOST_CALLS} calls of functions between them`,
+  );
+}
+
 /** A function counts once for each step and each `over` that it is in. */
 export function checkQuerySize(query: Query): void {
-  let left = MOST_CALLS;
+  let count = 0;
   for (const node of nodesOf(query)) {
     if (!(node instanceof Query || node.operation === "over")) continue;
     const seen = new Set<PlanNode>([node]);
     for (const each of seen) {
       for (const input of inputsOf(each)) if (!(input instanceof Query)) seen.add(input);
     }
-    if ((left -= seen.size) < 0) {
-      fail(
-        "RESOURCE_EXHAUSTED",
-        `the query's steps have more than ${MOST_CALLS} calls of functions between them`,
-      );
-    }
+    checkCallCount((count += seen.size));
   }
 }

@@ -15,7 +15,7 @@ function driverOf(client: unknown): Driver {
   const isCluster = Array.isArray(given.masters);
   if (has("callBuffer") && typeof given.status === "string") {
     if (has("zmpop")) return new IoredisDriver(client as IoredisClient);
-    invalid("the client is from an early ioredis 4; install version 5 or later");
+    invalid("the client is from ioredis before 4.29; install a later one");
   }
   if (has("sendCommand")) {
     if (isCluster ? "isReady" in given : typeof given.socketEpoch === "number")

@@ -7,7 +7,18 @@ import type { Cluster, Master, Server } from "./node_redis_types.js";
 /** By the byte that starts a bulk string in the protocol. */
 const BULK_AS_BUFFER = { ["$".charCodeAt(0)]: Buffer };
 
+/** With `rejectInFlight`, the client's timeout also covers a server that has gone silent. */
+const commandOptions = (abortSignal: AbortSignal, timeout: number | undefined) => ({
+  typeMapping: BULK_AS_BUFFER,
+  abortSignal,
+  timeout,
+  rejectInFlight: true,
+});
+type CommandOptions = ReturnType<typeof commandOptions>;
+
 export class NodeRedisDriver implements Driver {
+  #lastOptions: CommandOptions | undefined;
+
   constructor(private readonly client: Server | Cluster) {}
 
   get isCluster(): boolean {
@@ -54,9 +65,10 @@ export class NodeRedisDriver implements Driver {
     return "masters" in this.client ? this.client.masters : [];
   }
 
-  /** With `rejectInFlight`, the client's timeout also covers a server that has gone silent. */
-  #options(abortSignal: AbortSignal) {
+  /** A batch's commands share one object. */
+  #options(signal: AbortSignal): CommandOptions {
+    if (this.#lastOptions?.abortSignal === signal) return this.#lastOptions;
     const timeout = this.client._commandOptions?.timeout;
-    return { typeMapping: BULK_AS_BUFFER, abortSignal, timeout, rejectInFlight: true };
+    return (this.#lastOptions = commandOptions(signal, timeout));
   }
 }

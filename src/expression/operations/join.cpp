@@ -81,8 +81,8 @@ MatcherPtr matcher_of(const Partition& present, bool has_as_of, uint64_t seed, I
 }
 
 // The values are the numbers of the other records, as uint32.
-Partitioned matches_of(const MatcherPtr& matcher, bool has_as_of, Inputs columns) {
-  const auto [rows, records] = matcher->find({columns.tensors(), has_as_of});
+Partitioned matches_of(const MatcherPtr& matcher, bool has_as_of, uint32_t most, Inputs columns) {
+  const auto [rows, records] = matcher->find({columns.tensors(), has_as_of}, most);
   return {rows, Tensor::vector<uint32_t>(DType::kUint32, records)};
 }
 
@@ -131,12 +131,15 @@ Expression join(const OperationCall& call) {
   const Operand& places = ours.operands[0];
   const Ref<MatcherPtr> matcher =
       graph.add(matcher_of, *theirs.operands[0].present, has_as_of, graph.hash_seed(), their_keys);
-  const Ref<Partitioned> matches = graph.add(matches_of, matcher, has_as_of, our_keys);
-
   const auto kind = call.choice<JoinKind>("how");
+  const bool adds_match = kind == JoinKind::kLeft || kind == JoinKind::kInner;
+  // Without `many`, a second match is wanted only to name it in the error.
+  const uint32_t most = !adds_match ? 1 : call.get_or("many", false) ? Matcher::kAll : 2;
+  const Ref<Partitioned> matches = graph.add(matches_of, matcher, has_as_of, most, our_keys);
+
   Expression out = call.records();
   Ref<Partition> found = rows_of(graph, matches);
-  if (kind == JoinKind::kLeft || kind == JoinKind::kInner) {
+  if (adds_match) {
     if (call.find<std::string>("name") == nullptr) {
       fail(Code::kInvalidArgument, "give name, for the field that is to hold the match");
     }

@@ -9,7 +9,6 @@ import {
   Pipeline,
   Prensor,
 } from "tensornest";
-import { TensorNestError } from "tensornest";
 import { readArrow, writeArrow } from "tensornest/arrow";
 import { readNpy, writeNpy } from "tensornest/npy";
 import { readParquet } from "tensornest/parquet";
@@ -17,31 +16,10 @@ import { readSafetensors, writeSafetensors } from "tensornest/safetensors";
 import { checksumOf } from "../../../npm/dist/runtime/checksum.js";
 import { resealed as withMetadata } from "../../support/forgeries.js";
 import { bitsOf, PIPELINE_FIXTURE } from "../../support/pipeline_samples.js";
-import { TRAP } from "../../support/traps.js";
-
-/** Parts an input's pieces, as in targets/fuzz.h. */
-export const SEPARATOR = "|~|";
-
-/** The message of the first call that refused the current input. */
-let refusal;
-
-/** Nothing, if the input is refused. */
-async function attempt(read) {
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof TensorNestError) || TRAP.test(error.message)) throw error;
-    refusal ??= error.message;
-  }
-}
-
-async function using(container, use) {
-  try {
-    return container && (await use(container));
-  } finally {
-    container?.dispose();
-  }
-}
+import { chat } from "./chat.js";
+import { files, index, npz } from "./files.js";
+import { stream } from "./stream.js";
+import { attempt, refusals, SEPARATOR, smallRecordsOf, using } from "./support.js";
 
 /** Two pieces are a header and data, and get the true length that a mutation would seldom give. */
 function framed(input, prefixFor) {
@@ -110,12 +88,6 @@ async function path(input) {
   });
 }
 
-/** A few bytes can truly hold billions of nulls. */
-async function smallRecordsOf(records) {
-  if (records.size > 1000 || memoryStats().usedBytes > 2 ** 22) return undefined;
-  return attempt(() => records.toRecords());
-}
-
 async function tables(input) {
   const read = input.toString("latin1", 0, 3) === "PAR" ? readParquet : readArrow;
   await using(await attempt(() => read(input)), async (records) => {
@@ -145,12 +117,23 @@ async function pipeline(input) {
   });
 }
 
-export const TARGETS = { npy, safetensors, path, tables, pipeline };
+export const TARGETS = {
+  npy,
+  safetensors,
+  path,
+  tables,
+  pipeline,
+  stream,
+  files,
+  index,
+  npz,
+  chat,
+};
 
 /** Gives the message with which the input was refused, if it was. */
 export async function runTarget(name, input) {
-  refusal = undefined;
+  refusals.length = 0;
   await TARGETS[name](input);
   assert.equal(memoryStats().liveHandles, 0, "a handle leaked");
-  return refusal;
+  return refusals[0];
 }

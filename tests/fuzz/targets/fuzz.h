@@ -97,6 +97,7 @@ void fuzz_tfrecord(Input in);
 void fuzz_parquet(Input in);
 void fuzz_decoders(Input in);
 void fuzz_expression(Input in);
+void fuzz_time(Input in);
 void fuzz_tokenizer(Input in);
 void fuzz_encoder(Input in);
 
@@ -104,14 +105,15 @@ struct Target {
   std::string_view name;
   void (*run)(Input);
 };
-inline constexpr std::array<Target, 9> kTargets = {{{"json", fuzz_json},
-                                                    {"csv", fuzz_csv},
-                                                    {"protobuf", fuzz_protobuf},
-                                                    {"tfrecord", fuzz_tfrecord},
-                                                    {"parquet", fuzz_parquet},
-                                                    {"decoders", fuzz_decoders},
-                                                    {"expression", fuzz_expression},
-                                                    {"tokenizer", fuzz_tokenizer},
-                                                    {"encoder", fuzz_encoder}}};
+inline constexpr std::array<Target, 10> kTargets = {{{"json", fuzz_json},
+                                                     {"csv", fuzz_csv},
+                                                     {"protobuf", fuzz_protobuf},
+                                                     {"tfrecord", fuzz_tfrecord},
+                                                     {"parquet", fuzz_parquet},
+                                                     {"decoders", fuzz_decoders},
+                                                     {"expression", fuzz_expression},
+                                                     {"time", fuzz_time},
+                                                     {"tokenizer", fuzz_tokenizer},
+                                                     {"encoder", fuzz_encoder}}};
 
 }  // namespace tensornest::fuzz

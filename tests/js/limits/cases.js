@@ -33,15 +33,15 @@ const {
 } = forge;
 
 // A refusal is a code, and the words of the message that give its cause.
-const full = (cause) => ({ code: "RESOURCE_EXHAUSTED", cause });
+export const full = (cause) => ({ code: "RESOURCE_EXHAUSTED", cause });
 const bad = (cause) => ({ code: "DATA_LOSS", cause });
 
 export const FIELDS = full("limit of 100000");
-const HEAP = full("4 GiB limit of the heap");
+export const HEAP = full("4 GiB limit of the heap");
 const RANK = full("past the limit of 32");
 const JS_VALUES = full("past the limit of 100000000 JS values");
 const SLOTS = full("slots that the 4 GiB heap can hold");
-const EXPANSION = full("expands past the limit of 1 GiB plus 100 times its size");
+export const EXPANSION = full("expands past the limit of 1 GiB plus 100 times its size");
 export const DEPTH = full("past the limit of 128");
 const JSON_VALUES = full("past the limit of 2000000 values");
 // What follows the place is the decoder's to word.

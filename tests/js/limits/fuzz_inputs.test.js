@@ -11,6 +11,11 @@ const REFUSED_SEEDS = {
   path: [/has an empty step or an unclosed bracket/],
   tables: [],
   pipeline: [],
+  stream: [],
+  files: [],
+  index: [],
+  npz: [],
+  chat: [],
 };
 
 /** What each kept input gives now that its fault is fixed. */
@@ -22,6 +27,11 @@ const FINDINGS = {
     "parquet-level-length-as-i64": expect.stringMatching(/levels_byte_length has the wrong type/),
   },
   pipeline: {},
+  stream: {},
+  files: {},
+  index: {},
+  npz: {},
+  chat: {},
 };
 
 const outcomeOf = async (name, input) => (await runTarget(name, Buffer.from(input))) ?? "read";

@@ -24,6 +24,7 @@ import {
   recordsOf,
   rejectionOf,
 } from "../../support/helpers.js";
+import { ENDLESS, MULTIPLYING, PIPELINES, VOCABULARIES } from "./growing_cases.js";
 import { DEPTH, EXPANDING, FIELDS, FORGED, NESTING, SIZES, WIDTH, wrapped } from "./cases.js";
 
 const MOST_RISE = 200e6;
@@ -46,14 +47,14 @@ async function riseDuring(work) {
   return (peak > earlierPeak ? peak : process.memoryUsage.rss()) - start;
 }
 
-async function expectRefused(input, call, { code, cause }) {
+async function expectRefused(input, call, { code, cause, mostRise = MOST_RISE }) {
   let message;
   const rise = await riseDuring(async () => {
     message = await rejectionOf((async () => call(input))());
   });
   expect(message).toMatch(new RegExp(`^${code}: `));
   expect(message).toContain(cause);
-  expect(rise).toBeLessThan(MOST_RISE);
+  expect(rise).toBeLessThan(mostRise);
 }
 
 async function resultOf(input, call) {
@@ -87,6 +88,13 @@ test("a pipeline of 512 stages, and a tensor of rank 32, work", () => {
   expect(transpose(zeros(Array(32).fill(1))).shape).toHaveLength(32);
 });
 
+test("a join that only asks whether there is a match does not list them", () => {
+  const records = Array(100_000).fill({ k: 1 });
+  const count = (how) =>
+    keep(queryOf(records).join(queryOf(records), { on: "k", how }).calculate()).size;
+  expect([count("semi"), count("anti")]).toEqual([100_000, 0]);
+});
+
 test("ZSTD may come in many frames, with or without their sizes", async () => {
   const skipped = joined(uint32(0x184d2a53), uint32(2), "no");
   const sized = joined(uint32(0xfd2fb528), [0x20, 8, 0x41, 0, 0], uint64(7));
@@ -114,6 +122,10 @@ describe.each([
   ["a size", SIZES],
   ["a forged length", FORGED],
   ["expansion", EXPANDING],
+  ["a stream without end", ENDLESS],
+  ["a join that multiplies", MULTIPLYING],
+  ["a saved pipeline", PIPELINES],
+  ["learning without bound", VOCABULARIES],
 ])("%s is refused", (_, cases) => {
   test.each(cases)("%s", async (_, make, call, refusal) =>
     expectRefused(await make(), call, refusal),

@@ -1,12 +1,13 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import net from "node:net";
 import { field, Pipeline } from "tensornest";
 import { RemoteStream } from "tensornest/redis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { droppingProxy } from "../../support/dropping_proxy.js";
 import { errorOf, keep } from "../../support/helpers.js";
 import { bitsOf, plainOf } from "../../support/pipelines.js";
+import { HOST } from "../../support/ports.js";
 import {
   eventsOfRound,
   everyWindowPipeline,
@@ -155,22 +156,8 @@ describe("on one server alone", () => {
     expect(plainOf(await rival.run(ONE))).toEqual({ count: [101n], sum: [1], ofShop: [2] });
   });
 
-  /** A client whose connection breaks in its conditional write, before the server has it or after. */
   async function dropping(isDelivered) {
-    const { hostname, port } = new URL(server.url);
-    const proxy = net.createServer((near) => {
-      const far = net.connect(port, hostname);
-      far.pipe(near);
-      near.on("data", (bytes) => {
-        if (!bytes.includes("GETRANGE")) return far.write(bytes);
-        far.unpipe(near).resume();
-        far.end(isDelivered ? bytes : bytes.subarray(0, -8));
-        far.on("close", () => near.destroy());
-      });
-    });
-    await once(proxy.listen(0, hostname), "listening");
-    onTestFinished(() => proxy.close());
-    const url = `redis://${hostname}:${proxy.address().port}`;
+    const url = `redis://${HOST}:${await droppingProxy(server.port, isDelivered)}`;
     return clientOf(server, { url, socket: { reconnectStrategy: false } });
   }
 

@@ -5,17 +5,23 @@
 #include "../proto_support.h"
 #include "expression/json_query.h"
 #include "formats/csv/reader.h"
+#include "formats/csv/write.h"
 #include "formats/decoding.h"
 #include "formats/json/reader.h"
+#include "formats/json/write.h"
 #include "formats/record_index.h"
 #include "formats/tfrecord/read.h"
 #include "formats/tfrecord/write.h"
+#include "learning/quantiles.h"
+#include "learning/value_counts.h"
 #include "prensor/appender.h"
 #include "prensor/blocks.h"
 #include "prensor/concat.h"
 #include "prensor/conform.h"
 #include "prensor/feature.h"
 #include "prensor/node.h"
+#include "prensor/unite.h"
+#include "rows/summary.h"
 #include "sweep.h"
 
 namespace tensornest::test::readers {
@@ -90,6 +96,41 @@ TEST_CASE("Parquet, Arrow and CSV fail cleanly") {
     return csv::read("a,b,c\n1,2,[1]\n,,\n2.5,\"x\"\"\"\n1,2,3\n", options).prensor;
   };
   CHECK(sweep_work(read_cells) == kNoFlaw);
+}
+
+TEST_CASE("writing JSON and CSV fails cleanly") {
+  const Prensor records = from_json(R"({"a":[{"s":"x\n"},null],"f":"=1"} {"x":0.1})");
+  const auto write = [&] {
+    Buffer<char> text;
+    json::append_lines(text, records, 0, SIZE_MAX);
+    csv::append_rows(text, records, 0, SIZE_MAX, {});
+    return std::string(text.data(), text.size());
+  };
+  CHECK(sweep_work(write, std::identity()) == kNoFlaw);
+}
+
+TEST_CASE("uniting and describing records fails cleanly") {
+  const std::vector parts{from_json(R"({"a":[{"v":1}],"s":"x"})"),
+                          from_json(R"({"a":[{"v":0.5}]})")};
+  CHECK(sweep_work([&] { return unite_records(parts); }) == kNoFlaw);
+  CHECK(sweep_work([&] { return summarize(parts[0], 0).back().least.value(); }) == kNoFlaw);
+}
+
+TEST_CASE("counting values and finding quantiles fail cleanly") {
+  const Tensor values = int64s({3, 1, 3, 2});
+  const auto commonest = [&] {
+    ValueCounts counts(values.dtype(), 0);
+    counts.add(values);
+    return counts.commonest(2, 1);
+  };
+  CHECK(sweep_work(commonest) == kNoFlaw);
+  const auto median = [&] {
+    Quantiles quantiles;
+    for (const double value : {3.0, 1.0, 2.0}) quantiles.add(value);
+    quantiles.finish();
+    return Tensor::scalar(DType::kFloat64, quantiles.at_rank(1));
+  };
+  CHECK(sweep_work(median) == kNoFlaw);
 }
 
 TEST_CASE("concatenating and converting records fails cleanly") {
@@ -204,8 +245,17 @@ TEST_CASE("a call of a stream that runs out of memory moves no state") {
   const auto change = [](TestStream& stream) {
     stream.run(R"({"k":"a","t":2,"x":3} {"k":"a key that is too long for its cell","t":1,"x":4})");
   };
-  CHECK(sweep_change(make, change, [](const TestStream& stream) { return stream.state(); }) ==
-        kNoFlaw);
+  const auto state = [](const TestStream& stream) { return stream.state(); };
+  CHECK(sweep_change(make, change, state) == kNoFlaw);
+
+  const auto other = make();
+  change(*other);
+  const Tensor keys = other->history.keys();
+  const Tensor states = other->history.states_of(keys);
+  CHECK(sweep_change(
+            make, [&](TestStream& stream) { stream.history.put(keys, states); }, state) == kNoFlaw);
+  CHECK(sweep_change(
+            make, [&](TestStream& stream) { stream.history.remove(keys); }, state) == kNoFlaw);
 }
 
 TEST_CASE("building an expression fails cleanly") {
