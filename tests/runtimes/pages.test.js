@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { findOnPath } from "../../npm/scripts/shell.js";
 import { findBrowser, watchedPage } from "../support/browsers.js";
 import { ISOLATION, serve } from "../support/server.js";
 import { app, expectNodesBits, run, startListening, textAt, tool } from "./programs.js";
@@ -53,8 +54,10 @@ describe.skipIf(!launch)("in Chromium", () => {
   });
 });
 
-// On demand, since WebKitGTK 2.50 traps in it now and then: see docs/loading.md.
-test.runIf(process.env.TENSORNEST_WEBKIT)("WebKit", async () => {
+// CI may not skip a browser.
+const hasWebKit = process.env.CI || ["WebKitWebDriver", "xvfb-run"].every(findOnPath);
+
+test.runIf(hasWebKit)("WebKit", async () => {
   await build({ root: app, configFile: false, logLevel: "error", build: { outDir: "vite" } });
   const driver = await startListening((port) => [
     "xvfb-run",
