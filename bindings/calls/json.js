@@ -21,6 +21,7 @@ export default {
         skipErrors: "flag",
         fromObjects: "flag",
         fieldsOnly: "flag",
+        keepsNullFields: "flag",
       },
     },
     Parsed: { fields: { native: "Prensor", warnings: "text[]" } },

@@ -11,7 +11,6 @@ import { Dataset, init, Path, Prensor } from "tensornest";
 import { detectFormat, read } from "tensornest/files";
 import { readNpy } from "tensornest/npy";
 import { readProto } from "tensornest/proto";
-import { recordsOfArray } from "./array_records.js";
 
 const SAMPLE = new URL("../../node_modules/vega-datasets/data/earthquakes.json", import.meta.url);
 const BATCH_SIZE = 4;
@@ -132,7 +131,7 @@ async function readAny(
       throw new Error("protobuf needs --descriptorSet FILE and --message NAME");
     return readProto(readFileSync(file), { descriptorSet: readFileSync(descriptorSet), message });
   }
-  if (/\.npy$/i.test(file)) return recordsOfArray(readNpy(readFileSync(file)));
+  if (/\.npy$/i.test(file)) return Prensor.fromTensors({ values: readNpy(readFileSync(file)) });
   return read(file, {
     ...rest,
     format: /** @type {import("tensornest/files").RecordFormat} */ (format),

@@ -3,6 +3,9 @@
 import json
 import sys
 
+# Before TensorFlow, whose own copy of zstd would take the place of libzstd, and crash pyarrow.
+import pyarrow.parquet
+
 import features
 import files
 import learning

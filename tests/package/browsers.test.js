@@ -30,7 +30,7 @@ const WAYS = {
     const policy = {
       "Content-Security-Policy": `${STRICT_POLICY} ${from}; worker-src 'self' blob: ${from}`,
     };
-    return `${await served(app, { ...policy, ...headers }, /node_modules/)}plain.html?from=${from}`;
+    return `${await served(app, { ...policy, ...headers }, (file) => !file.includes("node_modules"))}plain.html?from=${from}`;
   },
 
   async webpack() {
@@ -120,7 +120,7 @@ describe.skipIf(!launch)("in Chromium", () => {
   });
 
   test("a missing .wasm gets an error with its address and the fix", async () => {
-    const url = await served(app, {}, /\.wasm$/);
+    const url = await served(app, {}, (file) => !file.endsWith(".wasm"));
     await expect(visit(`${url}plain.html`)).rejects.toThrow(
       `could not load ${url}node_modules/tensornest/npm/dist/wasm/single.wasm (Error: status 404). ` +
         "Make sure that the file is served, or give its address as wasmUrls.single",

@@ -19,13 +19,13 @@ export const ISOLATION = {
 /** Allows no eval, no inline code and no other host. */
 export const STRICT_POLICY = "default-src 'self' 'wasm-unsafe-eval'";
 
-/** Serves a folder on loopback, apart from the files that match `hidden`. */
-export async function serve(folder, headers, hidden) {
+/** Serves a folder on loopback. `gate` says of each file whether it is there, and may take its time. */
+export async function serve(folder, headers, gate = () => true) {
   const server = createServer(async (request, response) => {
     const file = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
-    const body = hidden?.test(file)
-      ? undefined
-      : await readFile(path.join(folder, file)).catch(() => undefined);
+    const body = (await gate(file))
+      ? await readFile(path.join(folder, file)).catch(() => undefined)
+      : undefined;
     const type = TYPES[path.extname(file)] ?? "application/octet-stream";
     response.writeHead(body ? 200 : 404, { ...headers, "Content-Type": type }).end(body);
   });

@@ -25,10 +25,35 @@ export function find<Tag extends keyof Tags>(tag: Tag, id: string): Tags[Tag] {
   return found;
 }
 
+export const messageOf = (error: unknown) =>
+  error instanceof Error ? error.message : String(error);
+
 /** Runs `work`, and shows its error in `alert`, or clears that. */
 export function attempt(alert: HTMLElement, work: () => Promise<void>): void {
   alert.textContent = "";
   work().catch((error: unknown) => {
-    alert.textContent = error instanceof Error ? error.message : String(error);
+    alert.textContent = messageOf(error);
   });
+}
+
+export function onSubmit(formId: string, alert: HTMLElement, work: () => Promise<void>): void {
+  find("form", formId).onsubmit = (event) => {
+    event.preventDefault();
+    attempt(alert, work);
+  };
+}
+
+export function onFileChosen(inputId: string, open: (file: File) => void): void {
+  const input = find("input", inputId);
+  input.onchange = () => {
+    const file = input.files?.[0];
+    if (file) open(file);
+    input.value = ""; // or choosing the same file again would do nothing
+  };
+}
+
+export function saveAs(name: string, bytes: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([bytes]));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

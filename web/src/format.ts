@@ -8,12 +8,7 @@ export function formatBytes(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-export const formatTime = (ms: number) => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
-
-/** Short enough for a cell. Integers are kept whole, since they may be ids. */
-export function formatValue(value: unknown): string {
-  // Bytes are most often text.
-  if (value instanceof Uint8Array) return new TextDecoder().decode(value.subarray(0, 200));
-  const isFraction = typeof value === "number" && !Number.isInteger(value);
-  return String(isFraction ? Number(value.toPrecision(4)) : value);
+export function formatTime(ms: number): string {
+  if (ms < 0.1) return `${(1000 * ms).toFixed(1)} µs`;
+  return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 }

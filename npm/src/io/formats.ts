@@ -1,5 +1,6 @@
 // Which format a file has, by its first bytes and by its name.
 import { checkChoice } from "../base/arguments.js";
+import { invalid } from "../base/error.js";
 import { formatOf, HEAD_BYTES, refuseOtherFormat } from "../formats/input/detect.js";
 
 /** `"json"` and `"jsonl"` mean the same. */
@@ -44,4 +45,15 @@ export function formatOfFile(
   if (text === "" && head.length < HEAD_BYTES) return "blank";
   if (!found) return "unknown";
   return /^([{[]|$)/.test(text) ? "json" : "csv";
+}
+
+/** @internal */
+export function refuseUnknownFormat([first, second]: Uint8Array): never {
+  const hasByteOrderMark =
+    (first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff);
+  invalid(
+    hasByteOrderMark
+      ? "it is text in UTF-16; save it as UTF-8 or, if it is CSV, give its encoding"
+      : "neither its first bytes nor its name show its format; give format, or if it is CSV in UTF-16, its encoding",
+  );
 }

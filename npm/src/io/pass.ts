@@ -1,6 +1,6 @@
 // One pass over the files of a read, which opens each in turn and reports how far it has come.
 import { invalid } from "../base/error.js";
-import { formatOfFile, type Format } from "./formats.js";
+import { formatOfFile, refuseUnknownFormat, type Format } from "./formats.js";
 import { OpenFile } from "./open_file.js";
 import { formatOfOptions, type ReadFilesOptions } from "./options.js";
 import type { Origin } from "./origins.js";
@@ -99,10 +99,7 @@ export class Pass {
     const found = formatOfFile(head, name);
     if (found === "blank") return false;
     const format = found === "unknown" ? (this.#format ?? formatOfOptions(this.options)) : found;
-    if (!format)
-      invalid(
-        "neither its first bytes nor its name show its format; give format, or if it is CSV in UTF-16, its encoding",
-      );
+    if (!format) refuseUnknownFormat(head);
     if (format !== (this.#format ??= format))
       invalid(`it is ${format}, but an earlier file is ${this.#format}`);
     return true;

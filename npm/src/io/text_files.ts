@@ -32,7 +32,7 @@ export async function readJsonFiles(job: Job): Promise<Prensor> {
       mixed: options.mixed ?? "string",
       ...(needs && { paths: stepsWhere(needs, true) }),
     },
-    { fieldsOnly, outlines: needs && stepsWhere(needs, false) },
+    { fieldsOnly, keepsNullFields: true, outlines: needs && stepsWhere(needs, false) },
   );
   const take = () => Prensor.adopt(reader.takeRecords());
   try {

@@ -112,6 +112,11 @@ class Assembler {
       if (!field->second.is_assembled)
         add(field->first, field->second, rule_for(rule, field->first));
     }
+    if (options_.keeps_null_fields) {
+      for (auto& [name, field] : slot.fields) {
+        if (!field.is_assembled && field.has(Trait::kNull)) add(name, field, rule_for(rule, name));
+      }
+    }
 
     const uint32_t object_count = slot.object_count();
     std::vector<Fields::Entry> fields(members.size());

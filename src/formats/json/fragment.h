@@ -29,7 +29,7 @@ enum class Trait : uint8_t {
   kNegative,
   kInexactAsFloat,
   kNotNaN,   // noted only as fragments are merged
-  kNull,     // noted only where an option names the field
+  kNull,     // noted only where an option names the field, or keeps null fields
   kSkipped,  // left out by `paths`
 };
 

@@ -132,10 +132,11 @@ std::optional<uint64_t> MergedTree::append(Fragment fragment, uint64_t first_lin
   for (auto& [index, trait, line, piece] : fragment.sightings) {
     if (targets[index].slot == nullptr) continue;
     MergedSlot& slot = *targets[index].slot;
-    if (piece && targets[index].field != nullptr && (slot.seen & kLaneTraits) == 0) {
-      if (++field_count_ > kMaxFields) return first_line + line;
-      targets[fragment.slots[index].parent].slot->fields_with_values.push_back(
-          targets[index].field);
+    if (targets[index].field != nullptr && (slot.seen & kLaneTraits) == 0) {
+      const bool is_new = (piece || trait == Trait::kNull) && !slot.has(Trait::kNull);
+      if (is_new && ++field_count_ > kMaxFields) return first_line + line;
+      MergedSlot& parent = *targets[fragment.slots[index].parent].slot;
+      if (piece) parent.fields_with_values.push_back(targets[index].field);
     }
     if (!slot.has(trait)) slot.first_line[index_of(trait)] = first_line + line;
     slot.seen |= bit(trait);

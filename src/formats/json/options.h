@@ -31,6 +31,8 @@ struct Options {
   bool from_objects = false;
   // The result has the fields that the records would give, but no records.
   bool fields_only = false;
+  // A key that is only ever null gives a field with no dtype, after the others.
+  bool keeps_null_fields = false;
 
   // None of these changes a result short of the limit; tests make them small.
   size_t block_bytes = size_t{256} << 10;  // what one thread parses at a time

@@ -34,7 +34,7 @@ void declare(Rule& parent, const Schema& schema) {
 }  // namespace
 
 Rule Rule::for_records(const Options& options) {
-  Rule records{.keeps_all_fields = !options.paths};
+  Rule records{.keeps_all_fields = !options.paths, .keeps_null_fields = options.keeps_null_fields};
   if (options.paths) {
     for (const PathQuery& path : *options.paths) {
       select(records, path.steps).keeps_all_fields = true;

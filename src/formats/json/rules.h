@@ -16,6 +16,7 @@ namespace tensornest::json {
 struct Rule {
   const FieldSchema* declared = nullptr;
   bool keeps_all_fields = false;
+  bool keeps_null_fields = false;  // set for the records, and holds at any depth
   std::map<std::string, Rule, NameOrder> fields;
   std::vector<const Rule*> declared_fields;  // of `fields`, in the schema's order
 

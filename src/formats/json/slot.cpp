@@ -144,10 +144,10 @@ void Slot::Members::note_miss(uint32_t object_count) {
   is_in_any_order = true;
 }
 
-Slot::Slot(const Rule& records) : rule(&records) {}
+Slot::Slot(const Rule& records) : keeps_null_fields(records.keeps_null_fields), rule(&records) {}
 
 Slot::Slot(Slot& owner, std::optional<std::string_view> field_name)
-    : parent(&owner), is_element(!field_name), depth(owner.depth + 1), rule(owner.rule) {
+    : parent(&owner), is_element(!field_name), keeps_null_fields(owner.keeps_null_fields), depth(owner.depth + 1), rule(owner.rule) {
   if (is_element) {
     list_depth = owner.list_depth + 1;
   } else {
@@ -159,6 +159,7 @@ Slot::Slot(Slot& owner, std::optional<std::string_view> field_name)
       // A field that `paths` names is known even if it is always null.
       if (rule != nullptr) null_traits = bit(Trait::kNull);
     }
+    if (keeps_null_fields && mode != Mode::kSkip) null_traits = bit(Trait::kNull);
   }
   if (rule != nullptr && rule->declared != nullptr) apply_declaration(*this, *rule->declared);
 }

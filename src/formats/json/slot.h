@@ -125,6 +125,7 @@ struct alignas(kCacheLine) Slot {
 
   Slot* parent = nullptr;
   bool is_element = false;
+  bool keeps_null_fields = false;
   std::string name;
   uint32_t name_hash = 0;
   uint32_t depth = 0;       // the lists and objects around its values

@@ -23,6 +23,7 @@ Outcome read_json(Input choices, std::string_view text, size_t block_bytes, size
                         choices.up_to(TimeType::Unit::kNanosecond), choices.flag() ? "UTC" : ""};
     options.schema.push_back({.name = "t", .dtype = DType::kInt64, .time = time});
   }
+  options.keeps_null_fields = choices.flag();
   return attempt([&] {
     json::Reader reader(options);
     write_in_chunks(reader, text, chunk_bytes);

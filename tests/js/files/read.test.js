@@ -330,6 +330,21 @@ describe("formats and options", () => {
     expect(await recordsFrom(read(named("a.json", "a\n1"), { format: "csv" }))).toEqual([{ a: 1 }]);
   });
 
+  test("a field of JSON that is always null is listed, as an empty column of CSV is", async () => {
+    const lines = Buffer.from('{"z":null,"n":null,"o":{"b":null}}\n{"a":null,"n":1}\n{"bad":null,}');
+    const records = keep(await read(lines, { onError: "skip" }));
+    expect(Object.entries(records.schema)).toEqual([
+      ["o", { fields: { b: {} } }],
+      ["n", "int64"],
+      ["a", {}],
+      ["z", {}],
+    ]);
+    expect(records.toRecords()).toEqual([{ o: {} }, { n: 1 }]);
+    expect(keep(await read(Buffer.from("a,n\n,1"))).schema).toEqual({ a: {}, n: "int64" });
+    const scanned = await scanFiles(lines, { onError: "skip" });
+    expect(keep(await scanned.select(["z"]).calculateAsync()).schema).toEqual({ z: {} });
+  });
+
   test("empty files have no records", async () => {
     const empty = new Uint8Array();
     expect(await recordsFrom(read([empty, csvOf(ROWS), gzipSync("\n")]))).toEqual(ROWS);
@@ -341,6 +356,7 @@ describe("formats and options", () => {
     [[csvOf(ROWS), linesOf(ROWS)], {}, "source 1: it is json, but an earlier file is csv"],
     [linesOf(ROWS), { delimiter: ";" }, "delimiter is an option of csv, but the format is json"],
     [csvOf(ROWS), { root: "a" }, "root is an option of json, but the format is csv"],
+    [Buffer.from('\ufeff{"a":1}', "utf16le"), {}, "it is text in UTF-16; save it as UTF-8"],
     [csvOf(ROWS), { limt: 1 }, 'the unknown key "limt"'],
     [csvOf(ROWS), { limit: -1 }, "limit must be"],
     [csvOf(ROWS), { format: "xml" }, "format must be one of"],

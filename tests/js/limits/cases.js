@@ -5,7 +5,7 @@ import * as flechette from "@uwdata/flechette";
 import * as tn from "tensornest";
 import { readArrow } from "tensornest/arrow";
 import { readCSV } from "tensornest/csv";
-import { openDataset } from "tensornest/files";
+import { openDataset, read } from "tensornest/files";
 import { readNpy } from "tensornest/npy";
 import { readParquet } from "tensornest/parquet";
 import { readProto } from "tensornest/proto";
@@ -155,6 +155,7 @@ export const WIDTH = [
   ["one JSON record", wideJson, Prensor.fromJSON],
   ["JSON records", (n) => textOf(n, (i) => `{"k${i}":1}\n`), Prensor.fromJSON],
   ["a file of JSON Lines", (n) => textOf(n, (i) => `{"k${i}":1}\n`), openFile],
+  ["a file of nulls", (n) => textOf(n, (i) => `{"k${i}":null}\n`), read],
   ["one JS record", (n) => [keyed(n, 1)], Prensor.fromRecords],
   ["a schema", (n) => keyed(n, "int8"), (schema) => Prensor.fromJSON("", { schema })],
   ["nodes", (n) => keyed(n, { parentIndex: [], repeated: false }), (nodes) => Prensor.fromNodes(0, nodes)],

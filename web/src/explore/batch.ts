@@ -1,7 +1,6 @@
 // One batch in its three forms, cut down to what the page draws.
-import { cast, Dataset, Path, type Prensor, type Tensor } from "tensornest";
+import { cast, Dataset, Path, type FieldSchema, type Prensor, type Tensor } from "tensornest";
 import { writeSafetensors } from "tensornest/safetensors";
-import { formatValue } from "../format.js";
 import {
   featuresOf,
   isText,
@@ -11,20 +10,25 @@ import {
   type FeatureView,
   type Steps,
 } from "./model.js";
+import { schemaAt, valueText } from "./values.js";
 
 const MOST_COLUMNS = 40;
 
-function cellsOf(values: Tensor, mask: Tensor): Cell[][] {
+function cellsOf(values: Tensor, mask: Tensor, field: FieldSchema): Cell[][] {
   const rowCount = values.shape[0]!;
   const width = values.size / rowCount;
   const data = values.dtype === "float16" ? cast(values, "float32").data : values.data;
   const rows = Array.from({ length: rowCount }, (_, row) =>
     Array.from({ length: Math.min(width, MOST_COLUMNS) }, (_, column) => {
       const at = row * width + column;
-      const value = values.dtype === "bool" ? data[at] === 1 : data[at];
+      const value = data[at]!;
       const isPresent = mask.data[at] === 1;
       const number = isPresent && !isText(values.dtype) ? Number(value) : NaN;
-      return { text: formatValue(value), isPresent, number };
+      return {
+        text: valueText(value, isPresent ? field : { dtype: field.dtype }),
+        isPresent,
+        number,
+      };
     }),
   );
   const numbers = rows.flatMap((row) => row.map(({ number }) => number)).filter(Number.isFinite);
@@ -40,6 +44,7 @@ function cellsOf(values: Tensor, mask: Tensor): Cell[][] {
 export function readBatch(records: Prensor, { paths, size, seed, index }: Batching): BatchView {
   const batchOf = <T>(dataset: Dataset<T>) => dataset.shuffle({ seed }).batch(size).get(index);
 
+  const { schema } = records;
   const viewOf = (path: Steps): FeatureView => {
     const { values, mask, sparse } = batchOf(
       Dataset.fromPrensor(records, {
@@ -56,7 +61,7 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
     return {
       label: new Path(path).toString(),
       type: `${values.dtype} [${values.shape.join(", ")}]`,
-      rows: cellsOf(values, mask),
+      rows: cellsOf(values, mask, schemaAt(schema, path)),
       isCut: values.size > MOST_COLUMNS * values.shape[0]!,
       ragged: ragged.toString(),
       sparse: sparse.toString(),
@@ -70,10 +75,10 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
 
 /** The format holds no text, so a text field brings only its mask. */
 export function batchAsSafetensors(records: Prensor, { paths, size, seed, index }: Batching) {
-  const features = Object.fromEntries(
-    featuresOf(paths).map(({ name, ...feature }) => [name, feature]),
-  );
-  const batch = Dataset.fromPrensor(records, features).shuffle({ seed }).batch(size).get(index);
+  const batch = Dataset.fromPrensor(records, featuresOf(paths))
+    .shuffle({ seed })
+    .batch(size)
+    .get(index);
   return writeSafetensors(
     Object.fromEntries(Object.entries(batch).filter(([, { dtype }]) => !isText(dtype))),
   );

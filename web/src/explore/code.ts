@@ -2,25 +2,20 @@
 import {
   featuresOf,
   type Batching,
+  type Call,
   type Condition,
   type Origin,
   type Step,
   type Steps,
 } from "./model.js";
 
+export interface Recipe {
+  origin: Origin;
+  rootNames: readonly string[];
+  steps: readonly Step[];
+}
+
 const isIdentifier = (name: string) => /^[A-Za-z_]\w*$/.test(name);
-
-function literal(value: Condition["value"]): string {
-  if (typeof value === "bigint") return `${value}n`;
-  return typeof value === "string" ? JSON.stringify(value) : String(value);
-}
-
-/** Dotted text would mean a root field of just that name, so it is used only where there is none. */
-function pathOf(path: Steps, rootNames: readonly string[]): string {
-  const dotted = path.join(".");
-  const isPlain = path.every(isIdentifier) && (path.length === 1 || !rootNames.includes(dotted));
-  return isPlain ? literal(dotted) : `[${path.map(literal).join(", ")}]`;
-}
 
 /** In an object literal, `__proto__` is a key only if it is computed. */
 function key(name: string): string {
@@ -28,92 +23,100 @@ function key(name: string): string {
   return isIdentifier(name) ? name : literal(name);
 }
 
+/** Members that are undefined are left out. */
+function objectOf<T>(members: Record<string, T | undefined>, code: (value: T) => string): string {
+  const listed = Object.entries(members).flatMap(([name, value]) =>
+    value === undefined ? [] : `${key(name)}: ${code(value)}`,
+  );
+  return listed.length > 0 ? `{ ${listed.join(", ")} }` : "{}";
+}
+
+function literal(value: unknown): string {
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "number") return String(value);
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return objectOf(value as Record<string, unknown>, literal);
+}
+
+/** Dotted text would mean a root field of just that name, so it is used only where there is none. */
+function pathOf(path: Steps, rootNames: readonly string[]): string {
+  const dotted = path.join(".");
+  const isPlain = path.every(isIdentifier) && (path.length === 1 || !rootNames.includes(dotted));
+  return literal(isPlain ? dotted : path);
+}
+
 export function stepCode(step: Step, rootNames: readonly string[]): string {
-  const formula = ({ path, test, value }: Condition) =>
-    `field(${pathOf(path, rootNames)}).${test}(${literal(value)})`;
-  if (step.kind === "filterRecords") return `filterRecords(${formula(step.condition)})`;
-  const args = [pathOf(step.path, rootNames), literal(step.name)];
-  if (step.kind === "filter") args.splice(1, 0, formula(step.condition));
-  if (step.kind === "slice") {
-    const bounds = Object.entries(step.bounds).map(([name, bound]) => `${name}: ${bound}`);
-    args.push(`{ ${bounds.join(", ")} }`);
+  const at = (path: Steps) => pathOf(path, rootNames);
+  const test = ({ path, test: method, value }: Condition) =>
+    `field(${at(path)}).${method}(${literal(value)})`;
+  const formula = (path: Steps, { method, args, over }: Call) =>
+    `field(${at(path)}).${method}(${args.map(literal).join(", ")})` +
+    (over?.by || over?.orderBy ? `.over(${objectOf(over, at)})` : "");
+  switch (step.kind) {
+    case "filterRecords":
+      return `filterRecords(${test(step.condition)})`;
+    case "sortRecords":
+      return `sortRecords(${at(step.path)})`;
+    case "filter":
+      return `filter(${at(step.path)}, ${test(step.condition)}, ${literal(step.name)})`;
+    case "slice":
+      return `slice(${at(step.path)}, ${literal(step.name)}, ${literal(step.bounds)})`;
+    case "compute":
+      return `compute(${literal(step.name)}, ${formula(step.path, step.call)})`;
+    default:
+      return `${step.kind}(${at(step.path)}, ${literal(step.name)})`;
   }
-  return `${step.kind}(${args.join(", ")})`;
 }
 
-export interface Pipeline {
-  origin: Origin;
-  rootNames: readonly string[];
-  steps: readonly Step[];
-  batching: Batching;
-}
-
-/** What to import from node:fs and from a subpath, and the expression that gives the records. */
-function readingOf({ fileName, kind, root, csv, proto }: Origin): {
-  fs?: string;
-  reader: string;
-  records: string;
-} {
-  const name = literal(fileName);
-  const whole = { fs: "readFileSync", argument: `readFileSync(${name})` };
-  const call = (
-    reader: string,
-    { fs, argument }: { fs?: string; argument: string },
-    options: Record<string, string> = {},
-  ) => {
-    const listed = Object.entries(options)
-      .map(([option, value]) => `${option}: ${value}`)
-      .join(", ");
-    return { fs, reader, records: `await ${reader}(${argument}${listed && `, { ${listed} }`})` };
-  };
+/** The function to import from the file's subpath, and the code that gives the records. */
+function readingOf({ fileName, kind, options, proto }: Origin): [reader: string, records: string] {
+  const bytesOf = (name: string) => `readFileSync(${literal(name)})`;
   switch (kind) {
     case "files": {
-      const given = Object.entries({ ...(root && { root }), ...csv });
-      const options = given.map(([option, value]) => [option, literal(value)] as const);
-      return call("read", { argument: name }, Object.fromEntries(options));
+      const given = Object.keys(options).length > 0 ? `, ${literal(options)}` : "";
+      return ["read", `await read(${literal(fileName)}${given})`];
     }
-    case "proto":
-      return call("readProto", whole, {
-        descriptorSet: `readFileSync(${literal(proto!.descriptorSet.name)})`,
-        message: literal(proto!.message),
-      });
+    case "proto": {
+      const { descriptorSet, message } = proto!;
+      const given = objectOf<unknown>({ descriptorSet, message, ...options }, (value) =>
+        value === descriptorSet ? bytesOf(descriptorSet.name) : literal(value),
+      );
+      return ["readProto", `await readProto(${bytesOf(fileName)}, ${given})`];
+    }
     case "npy":
-      return {
-        ...whole,
-        reader: "readNpy",
-        records: `Prensor.fromRecords(\n  unstack(readNpy(${whole.argument})).map((values) => ({ values })),\n)`,
-      };
+      return ["readNpy", `Prensor.fromTensors({ values: readNpy(${bytesOf(fileName)}) })`];
   }
 }
 
-export function programOf({ origin, rootNames, steps, batching }: Pipeline): string {
-  const { fs, reader, records } = readingOf(origin);
-  const features = featuresOf(batching.paths).map(
-    ({ name, path, mask }) =>
+export function programOf({ origin, rootNames, steps }: Recipe, batching: Batching): string {
+  const [reader, records] = readingOf(origin);
+  const features = Object.entries(featuresOf(batching.paths)).map(
+    ([name, { path, mask }]) =>
       `  ${key(name)}: { path: ${pathOf(path, rootNames)}, mask: ${literal(mask)} },`,
   );
+  const hasFormula = steps.some((step) => "condition" in step || "call" in step);
   const names = [
-    ...["Dataset", steps.length > 0 && "Expression"],
-    ...[steps.some((step) => "condition" in step) && "field", "init"],
-    ...(origin.kind === "npy" ? ["Prensor", "unstack"] : []),
+    "Expression",
+    hasFormula && "field",
+    "init",
+    "Pipeline",
+    origin.kind === "npy" && "Prensor",
   ];
-  const query = [
-    "const prepared = Expression.from(records)",
-    ...steps.map((step) => `  .${stepCode(step, rootNames)}`),
-    "  .calculate();",
-  ];
+  const calls = steps.map((step) => `\n  .${stepCode(step, rootNames)}`);
   return [
-    ...(fs ? [`import { ${fs} } from "node:fs";`] : []),
+    ...(origin.kind === "files" ? [] : ['import { readFileSync } from "node:fs";']),
     `import { ${names.filter(Boolean).join(", ")} } from "tensornest";`,
     `import { ${reader} } from "tensornest/${origin.kind}";`,
     "",
     "await init();",
     `const records = ${records};`,
-    ...(steps.length > 0 ? query : []),
-    `const examples = Dataset.fromPrensor(${steps.length > 0 ? "prepared" : "records"}, {`,
+    `const query = Expression.placeholder(records.schema)${calls.join("")};`,
+    "const features = {",
     ...features,
-    "});",
-    `const batches = examples.shuffle({ seed: ${batching.seed} }).batch(${batching.size});`,
+    "};",
+    "const pipeline = await Pipeline.fit(query, features, records);",
+    `const batches = pipeline.dataset(records).shuffle({ seed: ${batching.seed} }).batch(${batching.size});`,
     `console.log(batches.get(${batching.index}));`,
   ].join("\n");
 }

@@ -1,3 +1,4 @@
+import { fetchFile } from "../loading.js";
 import type { Step, Steps } from "./model.js";
 
 const ADDRESS = new URL(
@@ -5,13 +6,14 @@ const ADDRESS = new URL(
   import.meta.url,
 );
 
-export async function fetchSample(): Promise<File> {
-  const response = await fetch(ADDRESS);
-  if (!response.ok) throw new Error(`The sample could not be loaded: status ${response.status}.`);
-  return new File([await response.blob()], "earthquakes.json");
-}
+export const fetchSample = () => fetchFile(ADDRESS, "earthquakes.json");
 
-export const SAMPLE_ROOT = "features";
+const time = { dtype: "int64", temporal: "timestamp", unit: "ms", timeZone: "UTC" };
+
+export const SAMPLE_OPTIONS = {
+  root: "features",
+  schema: JSON.stringify({ properties: { fields: { time } } }),
+};
 
 export const SAMPLE_PICKS: Steps[] = [
   ["geometry", "coordinates"],

@@ -1,117 +1,138 @@
 // Choosing and reading a file.
 import { proxy } from "comlink";
 import type { Progress } from "tensornest";
-import { connect } from "../connect.js";
-import { attempt, element, find } from "../dom.js";
+import { connect, type Connection } from "../connect.js";
+import { attempt, element, find, messageOf, onFileChosen, onSubmit } from "../dom.js";
 import { formatBytes, formatTime, plural } from "../format.js";
-import type { Description, Reading } from "./model.js";
-import { PipelineView } from "./pipeline_view.js";
-import { fetchSample, SAMPLE_PICKS, SAMPLE_QUERY, SAMPLE_ROOT } from "./sample.js";
+import { whenLoaded } from "../loading.js";
+import type { Description } from "./model.js";
+import { OptionsForm, type TypedOptions } from "./options_form.js";
+import { fetchSample, SAMPLE_OPTIONS, SAMPLE_PICKS, SAMPLE_QUERY } from "./sample.js";
+import { Workbench } from "./workbench.js";
 import type { Explorer } from "./worker.js";
 
 const MOST_WARNINGS = 5;
 
-/** What the form says, which only holds for the file that was open when it was filled in. */
-function readingInForm(root: string): Reading {
-  const text = (id: string) => find("input", id).value.trim();
-  const given = {
-    delimiter: find("select", "delimiter").value,
-    decimal: find("select", "decimal").value,
-    skipRows: Number(text("skip-rows")),
-    encoding: text("encoding"),
-  };
-  const descriptorSet = find("input", "descriptor-set").files?.[0];
-  return {
-    root,
-    csv: Object.fromEntries(Object.entries(given).filter(([, value]) => value)),
-    proto: descriptorSet && { descriptorSet, message: text("message") },
-  };
-}
+type Opened = Awaited<ReturnType<Explorer["open"]>>;
 
-export function startExplore(): void {
-  const alert = find("p", "source-error");
-  const rootInput = find("input", "root");
-  const progress = find("progress", "progress");
-  const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
-  const explorer = connect<Explorer>(worker, alert);
-  const pipeline = new PipelineView(explorer);
-  // The last that was asked for, even if it failed: another root may mend that.
-  let lastFile: File | undefined;
-  let readings = 0;
+const newExplorer = () =>
+  connect<Explorer>(new Worker(new URL("worker.ts", import.meta.url), { type: "module" }));
 
-  const hint = (text: string, onclick: () => void) =>
-    element("button", { type: "button", className: "hint", onclick }, text);
+const hint = (text: string, onclick: () => void) =>
+  element("button", { type: "button", className: "hint", onclick }, text);
 
-  /** One record that holds lists of objects is most likely a wrapper around the real ones. */
-  function rootHints(file: File, root: string, { size, fields }: Description): HTMLElement[] {
-    if (size !== 1 || root) return [];
-    const lists = fields.filter(({ dtype, list, path }) => !dtype && list?.length === path.length);
-    return lists
-      .slice(0, 3)
-      .map(({ label }) => hint(`Take the records from ${label}`, () => open(file, label)));
+/** One record that holds lists of objects is most likely a wrapper around the real ones. */
+const likelyRoots = ({ size, fields }: Description) =>
+  fields
+    .filter(({ isObject, list, path }) => size === 1 && isObject && list?.length === path.length)
+    .slice(0, 3);
+
+/**
+ * Each file is read by a new worker. So Cancel can end a read at any point, and the file that is
+ * shown stays whole until the next has been read.
+ */
+class FileOpener {
+  readonly alert = find("p", "source-error");
+  readonly #options = new OptionsForm();
+  #shown: { file: File; workbench: Workbench; close: () => void } | undefined;
+  /** The last that was asked for, even if it failed: other options may mend that. */
+  #lastFile: File | undefined;
+  #reading: AbortController | undefined;
+
+  constructor(
+    private readonly sample: File,
+    private unused: Connection<Explorer> | undefined,
+  ) {}
+
+  open(file: File, options: TypedOptions = {}): void {
+    if (file !== this.#lastFile) this.#options.reset();
+    this.#options.fill(options);
+    this.#lastFile = file;
+    attempt(this.alert, () => this.readAgain());
   }
 
-  async function read(file: File, root: string, isSample: boolean): Promise<void> {
-    if (file !== lastFile) find("form", "root-form").reset();
-    const reading = readingInForm(root);
-    lastFile = file;
-    rootInput.value = root;
-    progress.value = 0;
-    const onProgress = ({ bytes }: Progress) => (progress.value = bytes / (file.size || 1));
-    readings++;
+  async readAgain(): Promise<void> {
+    const file = this.#lastFile!;
+    this.cancel();
+    const { signal } = (this.#reading = new AbortController());
+    find("progress", "progress").removeAttribute("value");
     find("div", "loading").hidden = false;
-    const opened = await explorer.open(file, reading, proxy(onProgress)).finally(() => {
-      find("div", "loading").hidden = --readings === 0;
-    });
-    if (!opened) return;
+    try {
+      await this.#read(file, signal);
+    } catch (cause) {
+      if (signal.aborted) return;
+      this.cancel();
+      const message = messageOf(cause).replace(`read: ${file.name}: `, "");
+      this.#options.pointOut([message]);
+      throw new Error(`${file.name} was not opened: ${message}`, { cause });
+    }
+  }
 
-    const { description, kind, time, warnings } = opened;
-    const records = plural(description.size, "record");
+  cancel(): void {
+    this.#reading?.abort();
+    find("div", "loading").hidden = true;
+  }
+
+  async #read(file: File, signal: AbortSignal): Promise<void> {
+    const reading = this.#options.read();
+    const starting = this.unused ?? newExplorer();
+    this.unused = undefined;
+    const { api, close } = await starting;
+    signal.onabort = close;
+    if (signal.aborted) close();
+    const onProgress = ({ bytes }: Progress) => {
+      find("progress", "progress").value = bytes / (file.size || 1);
+    };
+    const opened = await api.open(file, reading, proxy(onProgress));
+    this.#reading = undefined;
+    find("div", "loading").hidden = true;
+
+    const earlier = this.#shown;
+    earlier?.close();
+    const workbench = new Workbench(api, opened.origin, opened.description);
+    this.#shown = { file, workbench, close };
+    const isSample = file === this.sample;
+    if (file === earlier?.file && !isSample) workbench.goOnFrom(earlier.workbench);
+    else workbench.start(isSample ? SAMPLE_PICKS : []);
+    this.#report(file, opened, workbench);
+  }
+
+  #report(file: File, { origin, description, time, warnings }: Opened, workbench: Workbench): void {
+    const shown = warnings.slice(0, MOST_WARNINGS);
+    this.#options.pointOut(shown);
+    if (warnings.length > shown.length)
+      shown.push(`and ${plural(warnings.length - shown.length, "more warning")}`);
     find("p", "status").replaceChildren(
       element("b", {}, file.name),
-      `: ${records}, ${formatBytes(file.size)}, read in ${formatTime(time)}.`,
-      ...warnings
-        .slice(0, MOST_WARNINGS)
-        .map((text) => element("small", { className: "warning" }, text)),
+      `: ${plural(description.size, "record")}, ${formatBytes(file.size)}, read in ${formatTime(time)}.`,
+      ...shown.map((text) => element("small", { className: "warning" }, text)),
     );
+    const roots = origin.kind === "files" && !origin.options.root ? likelyRoots(description) : [];
     const { title, steps, picks } = SAMPLE_QUERY;
     find("div", "hints").replaceChildren(
-      ...(isSample
-        ? [hint(title, () => pipeline.replaceSteps(steps, picks))]
-        : kind === "files"
-          ? rootHints(file, root, description)
-          : []),
-    );
-    pipeline.start(
-      { ...reading, fileName: file.name, kind },
-      description,
-      isSample ? SAMPLE_PICKS : [],
+      ...roots.map(({ label }) =>
+        hint(`Take the records from ${label}`, () => this.open(file, { root: label })),
+      ),
+      ...(file === this.sample && origin.options.root === SAMPLE_OPTIONS.root
+        ? [hint(title, () => workbench.replaceSteps(steps, picks))]
+        : []),
     );
   }
+}
 
-  function open(file: File | undefined, root = ""): void {
-    if (file) attempt(alert, () => read(file, root, false));
-  }
-
-  const openSample = () => attempt(alert, async () => read(await fetchSample(), SAMPLE_ROOT, true));
-
-  const fileInput = find("input", "file");
-  fileInput.onchange = () => {
-    open(fileInput.files?.[0]);
-    fileInput.value = ""; // or choosing the same file again would do nothing
-  };
-  find("form", "root-form").onsubmit = (event) => {
-    event.preventDefault();
-    open(lastFile, rootInput.value.trim());
-  };
+/** Gives what opens a file. */
+export async function startExplore(): Promise<(file: File) => void> {
+  const { sample, explorer } = await whenLoaded("explore", async () => ({
+    sample: await fetchSample(),
+    explorer: await newExplorer(),
+  }));
+  const opener = new FileOpener(sample, explorer);
+  const open = (file: File) => opener.open(file);
+  const openSample = () => opener.open(sample, SAMPLE_OPTIONS);
+  onFileChosen("file", open);
+  onSubmit("options-form", opener.alert, () => opener.readAgain());
   find("button", "sample").onclick = openSample;
-  find("button", "cancel").onclick = () => void explorer.cancel();
-  document.ondragover = (event) => event.preventDefault();
-  document.ondrop = (event) => {
-    if (!event.dataTransfer?.files[0]) return;
-    event.preventDefault();
-    location.hash = "explore";
-    open(event.dataTransfer.files[0]);
-  };
+  find("button", "cancel").onclick = () => opener.cancel();
   openSample();
+  return open;
 }

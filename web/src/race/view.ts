@@ -1,6 +1,7 @@
 import { connect } from "../connect.js";
 import { attempt, element, find, withLevel } from "../dom.js";
 import { formatTime, plural } from "../format.js";
+import { whenLoaded } from "../loading.js";
 import type { Race, Result } from "./worker.js";
 
 function chartOf({ title, about, times }: Result): HTMLElement {
@@ -24,26 +25,21 @@ function chartOf({ title, about, times }: Result): HTMLElement {
   );
 }
 
-export function startRace(): void {
+export async function startRace(): Promise<void> {
+  const { api: race, runtime } = await whenLoaded("race", () =>
+    connect<Race>(new Worker(new URL("worker.ts", import.meta.url), { type: "module" })),
+  );
   const alert = find("p", "race-error");
   const status = find("span", "race-status");
   const results = find("div", "results");
-  const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
-  const race = connect<Race>(worker, alert);
-  const started = race.start();
   let isRunning = false;
 
-  attempt(alert, async () => {
-    const { threads, reason = "this page is cross-origin isolated, so they can share memory" } =
-      await started;
-    find("p", "threads").replaceChildren(
-      element("b", {}, plural(threads, "thread")),
-      `: ${reason}.`,
-    );
-  });
+  const { threads, reason = "this page is cross-origin isolated, so they can share memory" } =
+    runtime;
+  find("p", "threads").replaceChildren(element("b", {}, plural(threads, "thread")), `: ${reason}.`);
 
   async function run(): Promise<void> {
-    const { jobCount } = await started;
+    const jobCount = await race.jobCount;
     results.replaceChildren();
     for (let job = 0; job < jobCount; job++) {
       status.textContent = `Running job ${job + 1} of ${jobCount}…`;

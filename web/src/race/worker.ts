@@ -1,7 +1,13 @@
 import { expose } from "comlink";
 import { init } from "tensornest";
-import { WORKLOADS, type Workload } from "./workloads.js";
+import { epoch } from "./workloads/epoch.js";
+import { json } from "./workloads/json.js";
+import { lookup } from "./workloads/lookup.js";
+import { serving } from "./workloads/serving.js";
+import { tokenizing } from "./workloads/tokenizing.js";
+import type { Workload } from "./workloads/workload.js";
 
+const WORKLOADS = [json, tokenizing, serving, lookup, epoch];
 const ROUNDS = 5;
 
 export interface Result {
@@ -31,9 +37,10 @@ function measure({ title, about, contenders }: Workload): Result {
 }
 
 const race = {
-  start: async () => ({ ...(await init()), jobCount: WORKLOADS.length }),
-  run(job: number): Result {
-    const workload = WORKLOADS[job]!();
+  start: () => init(),
+  jobCount: WORKLOADS.length,
+  async run(job: number): Promise<Result> {
+    const workload = await WORKLOADS[job]!();
     try {
       return measure(workload);
     } finally {

@@ -1,6 +1,7 @@
 import { connect } from "../connect.js";
 import { attempt, element, find } from "../dom.js";
 import { formatBytes } from "../format.js";
+import { whenLoaded } from "../loading.js";
 import { COLOURS, createPlot } from "./plot.js";
 import { SERIES } from "./series.js";
 import type { Streams, StreamView } from "./worker.js";
@@ -15,11 +16,12 @@ function stateRow({ step, mean, variance }: StreamView, i: number): HTMLElement 
   return element("tr", {}, key, ...texts.map((text) => element("td", {}, text)));
 }
 
-export function startStreams(): void {
+export async function startStreams(): Promise<void> {
+  const { api: streams } = await whenLoaded("streams", () =>
+    connect<Streams>(new Worker(new URL("worker.ts", import.meta.url), { type: "module" })),
+  );
   const alert = find("p", "streams-error");
   const play = find("button", "play");
-  const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
-  const streams = connect<Streams>(worker, alert);
   const plot = createPlot(find("div", "plot"));
   let isPlaying = false;
   let hasEnded = false;
@@ -63,9 +65,9 @@ export function startStreams(): void {
   find("button", "restore").onclick = pausing(() => streams.restore());
   find("button", "save").onclick = () =>
     inTurn(async () => {
-      const bytes = await streams.save();
+      const { step, bytes } = await streams.save();
       find("span", "saved").textContent =
-        `Saved the table as ${formatBytes(bytes)} of safetensors.`;
+        `Saved the table at step ${step}, as ${formatBytes(bytes)} of safetensors.`;
       find("button", "restore").disabled = false;
     });
 

@@ -36,8 +36,11 @@ class Streams {
   #outputs: TensorArray<"float32">[] = [];
   #saved: { table: Uint8Array; outputs: Tensor<"float32">[] } | undefined;
 
-  async reset() {
-    await init({ threads: 1 });
+  start() {
+    return init({ threads: 1 });
+  }
+
+  reset() {
     return this.#replace(new LookupTable({ keyDtype: "string", defaults: START }), []);
   }
 
@@ -62,10 +65,11 @@ class Streams {
     return this.#view();
   }
 
-  /** Gives the size of the table's snapshot. */
-  save(): number {
+  /** Gives the step of the longest stream, and the size of the table's snapshot. */
+  save() {
     this.#saved = { table: this.#table.save(), outputs: this.#outputs.map((each) => each.stack()) };
-    return this.#saved.table.length;
+    const step = Math.max(...this.#outputs.map(({ size }) => size));
+    return { step, bytes: this.#saved.table.length };
   }
 
   restore() {

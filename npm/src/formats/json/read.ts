@@ -73,6 +73,7 @@ const MOST_SMALL_BYTES = 1 << 14;
 export interface ReaderUse {
   fromObjects?: boolean;
   fieldsOnly?: boolean;
+  keepsNullFields?: boolean;
   /** These fields are read without the ones below them, and then no path need exist. */
   outlines?: Outlines | undefined;
 }
@@ -80,7 +81,7 @@ export interface ReaderUse {
 /** @internal */
 export function jsonOptionsToCore(
   options: JSONOptions,
-  { fromObjects = false, fieldsOnly = false, outlines }: ReaderUse,
+  { fromObjects = false, fieldsOnly = false, keepsNullFields = false, outlines }: ReaderUse,
 ): core.JsonOptions {
   return {
     schema: schemaToCore(options.schema ?? {}),
@@ -92,6 +93,7 @@ export function jsonOptionsToCore(
     skipErrors: checkChoice(options.onError ?? "throw", ["throw", "skip"], "onError") === "skip",
     fromObjects,
     fieldsOnly,
+    keepsNullFields,
   };
 }
 
