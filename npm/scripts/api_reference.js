@@ -35,9 +35,9 @@ const TOPICS = [
 /** @type {Partial<Record<string, string>>} those that formats.md does not cover */
 const GUIDES = {
   "tensornest/safetensors": "lookup.md#safetensors",
-  "tensornest/files": "scaling.md#datasets-over-files",
+  "tensornest/files": "files.md",
   "tensornest/text": "text.md",
-  "tensornest/redis": "scaling.md#state-shared-through-redis",
+  "tensornest/redis": "redis.md",
 };
 
 /** @type {(a: { name: string }, b: { name: string }) => number} */

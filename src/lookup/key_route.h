@@ -6,7 +6,7 @@
 #include "lookup/keys.h"
 
 // Which commands carry the keys of a batch to the servers, and under which names. Stored rows are
-// found by these names, so they must not change: docs/scaling.md has the format.
+// found by these names, so they must not change: docs/redis.md has the format.
 namespace tensornest {
 
 // A cluster lets a command name only the keys of one slot, so rows share this many hash tags.

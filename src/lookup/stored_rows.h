@@ -7,7 +7,7 @@
 #include "lookup/key_route.h"
 #include "lookup/values.h"
 
-// Values as a server holds them. docs/scaling.md has the format, which must not change.
+// Values as a server holds them. docs/redis.md has the format, which must not change.
 namespace tensornest {
 
 // A random number that names one write. A row starts with it, and a placeholder is nothing else.

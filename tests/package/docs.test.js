@@ -4,31 +4,19 @@ import path from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startServer } from "../support/valkey.js";
 import { outputOf, root } from "./node.js";
+import { blocksOf, pages, TUTORIAL } from "./pages.js";
 
 const server = await startServer();
 afterAll(server.stop);
 
-const blocksOf = (page, language) =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, "gms"))]
-    .map(([, body]) => body)
-    .join("");
+// The tutorial has two programs, and a test of its own.
+const programs = pages.filter((each) => each !== TUTORIAL && blocksOf(each.page, "js"));
 
-const pages = [
-  "README.md",
-  ...fs
-    .readdirSync(path.join(root, "docs"))
-    .filter((file) => file.endsWith(".md"))
-    .map((file) => `docs/${file}`),
-].map((file) => ({ file, page: fs.readFileSync(path.join(root, file), "utf8") }));
-
-test.each(pages.filter(({ page }) => blocksOf(page, "js")))(
-  "the examples in $file print what it says",
-  ({ page }) => {
-    expect(outputOf(blocksOf(page, "js"), [], { REDIS_URL: server.url })).toBe(
-      blocksOf(page, "text"),
-    );
-  },
-);
+test.each(programs)("the examples in $file print what it says", ({ page }) => {
+  expect(outputOf(blocksOf(page, "js"), [], { REDIS_URL: server.url })).toBe(
+    blocksOf(page, "text"),
+  );
+});
 
 // As GitHub names them.
 const anchorsOf = (page) =>
@@ -69,6 +57,16 @@ test("no example escapes being run by having another language", () => {
       file,
     ).toEqual([]);
   }
+});
+
+test("every line fits a screen", () => {
+  // What a program prints, and the tables that layout.test.js reads.
+  const exempt = /^```text$.*?^```$|^\| Folder [^\n]*May use.*?\n\n/gms;
+  const tooWide = pages
+    .filter(({ file }) => file !== "docs/api.md")
+    .flatMap(({ page }) => page.replaceAll(exempt, "").split("\n"))
+    .filter((line) => line.length > 140);
+  expect(tooWide).toEqual([]);
 });
 
 test("the function that the contributors' page shows is the one in the source", () => {

@@ -1,4 +1,4 @@
-// What a table stores beside its rows, and how it names both. docs/scaling.md has the format.
+// What a table stores beside its rows, and how it names both. docs/redis.md has the format.
 import { Buffer } from "node:buffer";
 import { fail } from "../base/error.js";
 import { parseJson } from "../base/json.js";

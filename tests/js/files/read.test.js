@@ -331,7 +331,9 @@ describe("formats and options", () => {
   });
 
   test("a field of JSON that is always null is listed, as an empty column of CSV is", async () => {
-    const lines = Buffer.from('{"z":null,"n":null,"o":{"b":null}}\n{"a":null,"n":1}\n{"bad":null,}');
+    const lines = Buffer.from(
+      '{"z":null,"n":null,"o":{"b":null}}\n{"a":null,"n":1}\n{"bad":null,}',
+    );
     const records = keep(await read(lines, { onError: "skip" }));
     expect(Object.entries(records.schema)).toEqual([
       ["o", { fields: { b: {} } }],
