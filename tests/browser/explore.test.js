@@ -23,14 +23,14 @@ inEachBrowser((it) => {
   it("explores the earthquakes by keyboard, and its code gives the batch that it shows", async (visitor) => {
     await visitor.explore();
     await visitor.eventually("#field-note").toBe("of 1,707 records");
-    await visitor.eventually("#position").toBe("0 of 214");
+    await visitor.eventually("#position").toBe("1 of 214");
     await visitor.addStep("filter", "properties.mag", { value: "4" });
     await visitor.addStep("promote", "geometry.coordinates");
     await visitor.addStep("filter", "coordinates", { value: "0" });
     await visitor.addStep("size", "coordinates_kept");
     await visitor.addStep("slice", "coordinates_kept");
     await visitor.press("#scrubber", "ArrowRight");
-    await visitor.eventually("#position").toBe("1 of 16");
+    await visitor.eventually("#position").toBe("2 of 16");
 
     const batch = await visitor.batchOfCode(path.join(root, "node_modules/vega-datasets/data"));
     const magnitudes = batch.get("mag").cells.split(",");
@@ -48,7 +48,9 @@ inEachBrowser((it) => {
     );
 
     await visitor.press("#steps li:nth-child(2) button");
-    await visitor.eventually("#step-error").toContain("unknown path coordinates");
+    await visitor
+      .eventually("#step-error")
+      .toMatch(/^A later step needs.*unknown path coordinates/);
     expect(await visitor.texts("#steps li")).toHaveLength(5);
     await visitor.press("#hints button");
     await visitor.eventually(".values thead").toContain("latest.mag");
@@ -85,6 +87,8 @@ inEachBrowser((it) => {
 
     await visitor.addStep("group", "user");
     expect(await visitor.ticked()).toEqual(["user", ...before.map((label) => `rows.${label}`)]);
+    await visitor.press("#fit");
+    await visitor.eventually("#fit-status").toContain("cannot answer requests");
     await visitor.press("#steps button");
     await visitor.eventually("#steps").toBe("");
     expect(await visitor.ticked()).toEqual(["user", ...before]);
@@ -93,12 +97,14 @@ inEachBrowser((it) => {
   it("offers no function that fails on a field that it offers for it", async (visitor) => {
     await visitor.explore({});
     await visitor.open("functions.jsonl", ORDERS);
+    await visitor.addStep("compute", "user", { function: "parseTime, or absent" });
     await visitor.addStep("compute", "at", { function: "parseTime" });
     const methods = await visitor.texts("#step-function option");
     expect(methods.length).toBeGreaterThan(20);
-    for (const method of methods.filter((each) => each !== "parseTime")) {
+    for (const method of methods.filter((each) => !each.startsWith("parseTime"))) {
       await visitor.fill("#step-function", method);
-      await visitor.addStep("compute", (await visitor.texts("#step-field option"))[0], {
+      const fields = await visitor.texts("#step-field option");
+      await visitor.addStep("compute", fields.includes("price") ? "price" : fields[0], {
         function: method,
       });
     }

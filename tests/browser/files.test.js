@@ -97,7 +97,11 @@ inEachBrowser((it) => {
     await visitor.press("#read-again");
     await visitor.eventually("#code").toContain("names");
     expect(await visitor.texts("#options[open] .named code")).toEqual(["nullValues"]);
+    await visitor.addStep("compute", "b", { function: "lower" });
     await visitor.addStep("filter", "a", { value: "4" });
+    await visitor.fill("#step-field", "b");
+    await visitor.press("#add-step");
+    await visitor.eventually("#step-error").toContain("b is text");
     await visitor.fill("[name=nullValues]", "NA");
     await visitor.fill("[name=schema]", "{a: int8}");
     await visitor.press("#read-again");
@@ -105,6 +109,7 @@ inEachBrowser((it) => {
     await visitor.fill("[name=schema]", '{"a": "int8"}');
     await visitor.press("#read-again");
     await visitor.eventually("#code").toMatch(/int8.*filterRecords/s);
+    expect(await visitor.text("#step-error")).toMatch(/^Dropped compute\("b_lower".* is int64/);
     const batch = await visitor.batchOfCode();
     expect([batch.get("a"), batch.get("b_mask").cells]).toEqual([
       { dtype: "int8", cells: "5" },
@@ -199,7 +204,7 @@ inEachBrowser((it) => {
     await visitor.fill("#field-search", "NEV");
     expect(await visitor.text("#tree li")).toContain("0 present · 1 absent");
     await visitor.fill("#field-search", "k449");
-    await visitor.press("#tree input", "Space");
+    await visitor.press("#tree input", " ");
     await visitor.eventually(".values tbody").toContain("449");
     await visitor.addStep("filter", "k448");
     await visitor.fill("#field-search", "");

@@ -1,5 +1,5 @@
 // An index as a file. docs/scaling.md has the format.
-import { checkArray, checkSize } from "../base/arguments.js";
+import { checkBoolean, checkSize } from "../base/arguments.js";
 import { checkBytes, type Bytes } from "../base/bytes.js";
 import { fail, invalid, TensorNestError } from "../base/error.js";
 import { checkJsonSize, parseJson } from "../base/json.js";
@@ -65,9 +65,21 @@ function checkSkips(files: readonly IndexedFile[], skipped: Float64Array): void 
     invalid("its skips are not those that it lists");
 }
 
-function checkRowForm({ delimiter, names }: CsvRowForm): void {
-  checkDelimiter(delimiter);
-  checkTexts(names, "a file's names");
+function checkRowForm(rows: CsvRowForm): void {
+  checkDelimiter(rows.delimiter);
+  checkTexts(rows.names, "a file's names");
+  for (const flag of ["endsInReturn", "isSpaced", "isOneColumn"] as const)
+    checkBoolean(rows[flag], flag);
+}
+
+function checkNames(fields: FieldList): void {
+  const names = fields.map(({ name }) => name);
+  checkTexts(names, "the fields' names");
+  if (new Set(names).size < names.length) invalid("it has a field twice");
+  for (const { field, children } of fields) {
+    if (!field.fields && children.length > 0) invalid("it has fields in what is no object");
+    checkNames(children);
+  }
 }
 
 export function readIndex(bytes: unknown): SavedIndex {
@@ -80,8 +92,9 @@ export function readIndex(bytes: unknown): SavedIndex {
     const saved = parseJson(metadata.index!, "the saved index") as SavedIndex;
     for (const { records } of saved.files) checkSize(records, "a file's number of records");
     if (saved.format === "csv") for (const { rows } of saved.files) checkRowForm(rows!);
-    checkArray(saved.warnings, "its warnings");
+    checkTexts(saved.warnings, "its warnings");
     checkFieldLimits(saved.fields);
+    checkNames(saved.fields);
     fieldsToCore(saved.fields);
     // Version 1 has none.
     const skipped = new Float64Array(new Uint8Array(stored.get("skipped")?.bytes ?? []).buffer);

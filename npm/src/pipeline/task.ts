@@ -149,11 +149,13 @@ export class Task {
       lacking.length > 0
         ? `the input has no ${lacking.map((steps) => new Path(steps).toString()).join(" and no ")}`
         : `${typeof path === "string" ? path : new Path(stepsOf(path)).toString()} is absent there`;
+    const isInObject = lacking.length === 0 && stepsOf(path).length > 1;
+    const first = isInObject ? "promote it out of any absent object and " : "";
     const remedy = options.oneHot ? "a mask" : "a fill or a mask";
     fail("INVALID_ARGUMENT", [
       `feature ${describe(name)} has no value in record `,
       number,
-      `, as ${cause}; to allow that, use fillMissing or orElse, or give the feature ${remedy}`,
+      `, as ${cause}; to allow that, ${first}use fillMissing or orElse, or give the feature ${remedy}`,
     ]);
   }
 

@@ -309,8 +309,8 @@ const char* Shredder::unpredicted_member(const char* p, Slot& slot, bool is_firs
     if (!member.is_closed) field = slot.members->fields.find(member.key);
     if (!member.is_closed && field == nullptr) {
       auto added = std::make_unique<Slot>(slot, member.key);
-      const bool is_key_only =
-          added->rule == nullptr && (added->mode == Slot::Mode::kSkip || (*p == 'n' && !slot.keeps_null_fields));
+      const bool is_key_only = added->rule == nullptr && (added->mode == Slot::Mode::kSkip ||
+                                                          (*p == 'n' && !slot.keeps_null_fields));
       const bool is_utf8 = member.is_utf8();
       if (!is_utf8 && added->mode != Slot::Mode::kSkip) {
         return lexer_.skip_kept_value(member.key_start, 0);  // which fails, and says why

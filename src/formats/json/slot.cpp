@@ -147,7 +147,11 @@ void Slot::Members::note_miss(uint32_t object_count) {
 Slot::Slot(const Rule& records) : keeps_null_fields(records.keeps_null_fields), rule(&records) {}
 
 Slot::Slot(Slot& owner, std::optional<std::string_view> field_name)
-    : parent(&owner), is_element(!field_name), keeps_null_fields(owner.keeps_null_fields), depth(owner.depth + 1), rule(owner.rule) {
+    : parent(&owner),
+      is_element(!field_name),
+      keeps_null_fields(owner.keeps_null_fields),
+      depth(owner.depth + 1),
+      rule(owner.rule) {
   if (is_element) {
     list_depth = owner.list_depth + 1;
   } else {

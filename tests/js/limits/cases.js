@@ -305,6 +305,7 @@ export const FORGED = [
   ["a saved index's lengths", indexWith((_, tensors) => void (tensors.lengths = tn.tensor(Uint8Array.from([4e9, 3, 3, 3].flatMap(varint))))), openIndexed, bad("records past the end of source 0")],
   ["a saved index's files", indexWith((index) => void (index.files = null)), openIndexed, bad("the saved index is corrupt")],
   ["a saved index's fields", indexWith((index) => void (index.fields = [1])), openIndexed, bad("the saved index is corrupt")],
+  ["a saved index's names", indexWith((index) => void (index.fields = [{ field: {}, children: [] }])), openIndexed, bad("the saved index is corrupt")],
   ["a saved index's lists", indexWith((index) => void (index.fields = [{ name: "a", field: { listDepth: 1e9 }, children: [] }])), openIndexed, DEPTH],
   ["nesting in a saved index", indexWith((index) => JSON.stringify(index).replace('"fields":[]', `"fields":${'[{"name":"a","field":{"fields":{}},"children":'.repeat(1e5)}[]${"}]".repeat(1e5)}`)), openIndexed, DEPTH],
 ];

@@ -29,7 +29,7 @@ const FINDINGS = {
   pipeline: {},
   stream: {},
   files: {},
-  index: {},
+  index: { "field-without-a-name": expect.stringMatching(/the saved index is corrupt/) },
   npz: {},
   chat: {},
 };

@@ -326,3 +326,17 @@ test("requests leave the heap as it was", async () => {
   };
   expect(Math.abs(serve(400) - serve(4000))).toBeLessThan(1024);
 });
+
+test("a feature of a join without a match is told to promote, which mends it", () => {
+  const cities = fromRecords([{ city: "Oslo", size: 7 }]);
+  const joined = Expression.placeholder({ city: "string" }).join(cities, {
+    on: "city",
+    name: "at",
+  });
+  const answer = (query, path) => keep(new Pipeline(query, { x: path })).run({ city: "Lima" }).x;
+  expect(errorOf(() => answer(joined.compute("n", field("at.size").orElse(0)), "at.n"))).toContain(
+    "at.n is absent there; to allow that, promote it out of any absent object and use",
+  );
+  const promoted = joined.promote("at.size", "size").compute("n", field("size").orElse(0));
+  expect(answer(promoted, "n").toArray()).toEqual([0n]);
+});

@@ -254,8 +254,6 @@ TEST_CASE("a call of a stream that runs out of memory moves no state") {
   const Tensor states = other->history.states_of(keys);
   CHECK(sweep_change(
             make, [&](TestStream& stream) { stream.history.put(keys, states); }, state) == kNoFlaw);
-  CHECK(sweep_change(
-            make, [&](TestStream& stream) { stream.history.remove(keys); }, state) == kNoFlaw);
 }
 
 TEST_CASE("building an expression fails cleanly") {

@@ -52,18 +52,20 @@ export function readBatch(records: Prensor, { paths, size, seed, index }: Batchi
         sparse: { path, as: "sparse" },
       }),
     );
-    // With a fill, only lists are levels. Outside a list, a field is a list of 0 or 1 values.
-    const zero = { string: "", bytes: new Uint8Array() }[values.dtype as string] ?? 0;
-    const fill = values.shape.length > 1 ? zero : undefined;
-    const { ragged } = batchOf(
-      Dataset.fromPrensor(records, { ragged: { path, as: "ragged", fill } }),
-    );
+    // With a fill, only lists are levels.
+    const fill = { string: "", bytes: new Uint8Array() }[values.dtype as string] ?? 0;
+    const ragged =
+      values.shape.length > 1
+        ? batchOf(
+            Dataset.fromPrensor(records, { lists: { path, as: "ragged", fill } }),
+          ).lists.toString()
+        : "It is in no list.";
     return {
       label: new Path(path).toString(),
       type: `${values.dtype} [${values.shape.join(", ")}]`,
       rows: cellsOf(values, mask, schemaAt(schema, path)),
       isCut: values.size > MOST_COLUMNS * values.shape[0]!,
-      ragged: ragged.toString(),
+      ragged,
       sparse: sparse.toString(),
     };
   };

@@ -60,7 +60,7 @@ export class BatchCard {
         ...(figures ?? [element("p", { className: "note" }, note)]),
       );
       find("output", "position").value =
-        count > 0 ? `${formatCount(batching.index)} of ${formatCount(count)}` : "";
+        count > 0 ? `${formatCount(batching.index + 1)} of ${formatCount(count)}` : "";
       find("pre", "code").textContent = programOf(recipe, batching);
     }
   }

@@ -7,7 +7,9 @@ export interface FunctionChoice {
   /** What the visitor may type. */
   argument?: { name: string; initial: string };
   /** The arguments of the call, from what was typed. */
-  args?: (typed: string) => Call["args"];
+  args?: (typed: string, field: Field) => Call["args"];
+  /** If that is not its name. */
+  method?: string;
   learns?: boolean;
   isWindow?: boolean;
 }
@@ -36,9 +38,10 @@ const LEARNING: Record<string, FunctionChoice> = {
     ...withArgument("count", "4"),
   },
   fillMissing: {
-    help: "Learns the mean, median or mode, and puts it where a value is absent.",
+    help: "Puts the mean, median or mode where a value is absent. By default, numbers get the median and the rest the mode.",
     takes: hasValues,
-    ...withArgument("strategy", "mode"),
+    argument: { name: "strategy", initial: "" },
+    args: (typed, field) => [typed || (isNumber(field) ? "median" : "mode")],
   },
   vocabulary: {
     help: "Learns an id for each value. 0 is for padding, and 1 for unknown values.",
@@ -65,15 +68,26 @@ const WINDOWS: Record<string, FunctionChoice> = {
   },
 };
 
+const PARSING = {
+  method: "parseTime",
+  takes: isCategory,
+  argument: { name: "format", initial: "" },
+};
+
 const withAll = (choices: Record<string, FunctionChoice>, more: Partial<FunctionChoice>) =>
   Object.fromEntries(
     Object.entries(choices).map(([name, choice]) => [name, { ...choice, ...more }]),
   );
 
-/** By group, and then by the name of the method. */
+/** By group, and then by name. */
 export const FUNCTIONS: Record<string, Record<string, FunctionChoice>> = {
   Learned: withAll(LEARNING, { learns: true }),
   Numbers: {
+    cast: {
+      help: "Another dtype. Text that spells a number becomes that number.",
+      takes: (field) => isNumber(field) || isString(field),
+      ...withArgument("dtype", "float64"),
+    },
     log1p: { help: "The logarithm of 1 more than the number.", takes: isNumber },
     sqrt: { help: "The square root.", takes: isNumber },
     abs: { help: "The number without its sign.", takes: isNumber },
@@ -94,6 +108,13 @@ export const FUNCTIONS: Record<string, Record<string, FunctionChoice>> = {
       argument: { name: "text", initial: "a" },
       args: (typed) => [typed],
     },
+    remove: {
+      help: "The text without each occurrence of this, such as a currency's sign.",
+      takes: isString,
+      method: "replaceAll",
+      argument: { name: "text", initial: "$" },
+      args: (typed) => [typed, ""],
+    },
     hashBucket: {
       help: "An id below the count, with no vocabulary to keep.",
       takes: isCategory,
@@ -103,9 +124,13 @@ export const FUNCTIONS: Record<string, Record<string, FunctionChoice>> = {
   Times: {
     parseTime: {
       help: "A timestamp. Text such as 03/04/2024 needs a format, such as %d/%m/%Y.",
-      takes: isCategory,
-      argument: { name: "format", initial: "" },
+      ...PARSING,
       args: (format) => (format ? [{ format }] : []),
+    },
+    "parseTime, or absent": {
+      help: 'The same with onError: "absent", so text that is no time gives no value.',
+      ...PARSING,
+      args: (format) => [{ ...(format && { format }), onError: "absent" }],
     },
     year: { help: "The year.", takes: isInstant },
     month: { help: "The month, from 1.", takes: isInstant },

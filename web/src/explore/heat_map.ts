@@ -38,7 +38,12 @@ function grid(batch: BatchView, name: string, cellOf: (cell: Cell) => HTMLElemen
     element(
       "thead",
       {},
-      element("tr", {}, element("th", {}, element("small", {}, "record")), ...head),
+      element(
+        "tr",
+        {},
+        element("th", {}, element("small", { title: "Its number after the steps" }, "row")),
+        ...head,
+      ),
     ),
     element("tbody", {}, ...rows),
   );
@@ -60,7 +65,7 @@ export function batchFigures(batch: BatchView): HTMLElement[] {
       "div",
       { className: "forms" },
       figure("Mask", grid(batch, "mask", maskCell)),
-      figure("Ragged", printed("ragged")),
+      figure("Ragged, with 0 or empty text for a null", printed("ragged")),
       figure("Sparse", printed("sparse")),
     ),
   ];

@@ -32,16 +32,25 @@ export class ServeCard {
     fit.onclick = () =>
       attempt(this.#alert, async () => {
         const fitted = await this.explorer.fit(steps, picks);
-        if (offered === this.#offered) this.#show(fitted);
+        if (offered === this.#offered) this.#show(fitted, steps);
       });
   }
 
-  #show({ saved, learned, hasHistory, request }: Awaited<ReturnType<Explorer["fit"]>>): void {
-    this.#form.hidden = this.#save.disabled = false;
+  #show(
+    { saved, learned, hasHistory, request }: Awaited<ReturnType<Explorer["fit"]>>,
+    steps: Step[],
+  ): void {
+    const hasGroups = steps.some(({ kind }) => kind === "groupBy");
+    this.#form.hidden = hasGroups;
+    this.#save.disabled = false;
     this.#save.onclick = () => saveAs("pipeline.safetensors", saved);
     this.#status.textContent =
       `Fitted, in ${formatBytes(saved.length)}.` +
-      (hasHistory ? " Its windows remember the requests that you send." : "");
+      (hasGroups
+        ? " A group needs all the records, so this pipeline can train but cannot answer requests."
+        : hasHistory
+          ? " Its windows remember the requests that you send."
+          : "");
     find("pre", "learned").textContent = learned;
     this.#request.value = request;
     this.#answer.textContent = "";

@@ -41,15 +41,21 @@ const CHOICES: Record<string, Choice> = {
   },
 };
 
-function parseValue(text: string, field: Field): Constant {
+function parseValue(text: string, test: Comparison, field: Field): Constant {
   const { dtype, label } = field;
+  const isNumber = text.trim() !== "" && !Number.isNaN(Number(text));
+  if (isText(dtype) && isNumber && test !== "eq" && test !== "ne") {
+    throw new Error(
+      `${label} is text, which is ordered letter by letter. To compare numbers, read it with nullValues or a schema, or compute a cast.`,
+    );
+  }
   if (isText(dtype)) return text;
   if (isInstant(field)) return text.trim();
   const word = text.trim().toLowerCase();
   if (dtype === "bool" && (word === "true" || word === "false")) return word === "true";
   const isLargeInteger = /^-?\d+$/.test(word) && !Number.isSafeInteger(Number(word));
   if (isLargeInteger && dtype!.includes("int")) return BigInt(word);
-  if (dtype !== "bool" && word !== "" && !Number.isNaN(Number(text))) return Number(text);
+  if (dtype !== "bool" && isNumber) return Number(text);
   const wanted = dtype === "bool" ? "true or false" : "a number, such as 2.5";
   throw new Error(`${label} is ${dtype!}, so compare it with ${wanted}.`);
 }
@@ -136,23 +142,27 @@ export class StepForm {
         return { kind: "groupBy", path, name: this.#freeName("rows") };
     }
     const test = find("select", "step-test").value as Comparison;
-    const condition = { path, test, value: parseValue(find("input", "step-value").value, field) };
+    const condition = {
+      path,
+      test,
+      value: parseValue(find("input", "step-value").value, test, field),
+    };
     if (!list) return { kind: "filterRecords", condition };
     return { kind: "filter", path: list, condition, name: this.#freeName(`${list.at(-1)!}_kept`) };
   }
 
-  #call({ list }: Field): Call {
-    const method = this.#function.value;
-    const { args, learns, isWindow } = functionNamed(method);
+  #call(field: Field): Call {
+    const chosen = this.#function.value;
+    const { method = chosen, args, learns, isWindow } = functionNamed(chosen);
     const over = {
       by: this.#chosenIn(this.#by)?.path,
       orderBy: this.#chosenIn(this.#orderBy)?.path,
     };
     return {
       method,
-      args: args?.(this.#argument.value) ?? [],
+      args: args?.(this.#argument.value, field) ?? [],
       learns,
-      needsHistory: isWindow && !list,
+      needsHistory: isWindow && !field.list,
       over: isWindow ? over : undefined,
     };
   }

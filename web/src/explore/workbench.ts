@@ -1,5 +1,5 @@
 import type { Remote } from "comlink";
-import { attempt, element, find, onSubmit } from "../dom.js";
+import { attempt, element, find, messageOf, onSubmit } from "../dom.js";
 import { BatchCard } from "./batch_card.js";
 import { stepCode } from "./code.js";
 import type { Description, Origin, Step, Steps } from "./model.js";
@@ -42,7 +42,10 @@ export class Workbench {
   /** For the same file, read with other options. */
   goOnFrom(earlier: Workbench): void {
     this.start(earlier.#picks);
-    if (earlier.#steps.length > 0) this.replaceSteps(earlier.#steps, earlier.#picks);
+    if (earlier.#steps.length > 0)
+      attempt(this.#alert, () =>
+        this.#inTurn(() => this.#keepFitting(earlier.#steps, earlier.#picks)),
+      );
   }
 
   replaceSteps(steps: Step[], picks: Steps[]): void {
@@ -65,9 +68,31 @@ export class Workbench {
     this.#show(after, steps, picksAfter(step, this.#picks, this.description.fields, after.fields));
   }
 
+  /** Throws afterwards if it has left any step out. */
+  async #keepFitting(steps: Step[], picks: Steps[]): Promise<void> {
+    const kept: Step[] = [];
+    const complaints: string[] = [];
+    let { description } = this;
+    for (const step of steps) {
+      try {
+        description = await this.explorer.apply([...kept, step]);
+        kept.push(step);
+      } catch (error) {
+        complaints.push(`Dropped ${stepCode(step, this.#rootNames)}: ${messageOf(error)}.`);
+      }
+    }
+    this.#show(description, kept, picks);
+    if (complaints.length > 0) throw new Error(complaints.join(" "));
+  }
+
   #remove(step: Step): Promise<void> {
     const others = this.#steps.filter((each) => each !== step);
-    return this.#apply(others, picksWithout(step, this.#picks));
+    return this.#apply(others, picksWithout(step, this.#picks)).catch((cause: unknown) => {
+      throw new Error(
+        `A later step needs this one, so remove that first. Without it: ${messageOf(cause)}`,
+        { cause },
+      );
+    });
   }
 
   #show(description: Description, steps: Step[], wanted: Steps[]): void {
