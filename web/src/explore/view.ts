@@ -48,17 +48,18 @@ class FileOpener {
     if (file !== this.#lastFile) this.#options.reset();
     this.#options.fill(options);
     this.#lastFile = file;
-    attempt(this.alert, () => this.readAgain());
+    attempt(this.alert, () => this.read(false));
   }
 
-  async readAgain(): Promise<void> {
+  /** With `keepsSteps`, those of the same file stay as far as they still fit. */
+  async read(keepsSteps: boolean): Promise<void> {
     const file = this.#lastFile!;
     this.cancel();
     const { signal } = (this.#reading = new AbortController());
     find("progress", "progress").removeAttribute("value");
     find("div", "loading").hidden = false;
     try {
-      await this.#read(file, signal);
+      await this.#readInWorker(file, keepsSteps, signal);
     } catch (cause) {
       if (signal.aborted) return;
       this.cancel();
@@ -73,7 +74,7 @@ class FileOpener {
     find("div", "loading").hidden = true;
   }
 
-  async #read(file: File, signal: AbortSignal): Promise<void> {
+  async #readInWorker(file: File, keepsSteps: boolean, signal: AbortSignal): Promise<void> {
     const reading = this.#options.read();
     const starting = this.unused ?? newExplorer();
     this.unused = undefined;
@@ -91,9 +92,8 @@ class FileOpener {
     earlier?.close();
     const workbench = new Workbench(api, opened.origin, opened.description);
     this.#shown = { file, workbench, close };
-    const isSample = file === this.sample;
-    if (file === earlier?.file && !isSample) workbench.goOnFrom(earlier.workbench);
-    else workbench.start(isSample ? SAMPLE_PICKS : []);
+    if (keepsSteps && file === earlier?.file) workbench.goOnFrom(earlier.workbench);
+    else workbench.start(file === this.sample ? SAMPLE_PICKS : []);
     this.#report(file, opened, workbench);
   }
 
@@ -130,7 +130,7 @@ export async function startExplore(): Promise<(file: File) => void> {
   const open = (file: File) => opener.open(file);
   const openSample = () => opener.open(sample, SAMPLE_OPTIONS);
   onFileChosen("file", open);
-  onSubmit("options-form", opener.alert, () => opener.readAgain());
+  onSubmit("options-form", opener.alert, () => opener.read(true));
   find("button", "sample").onclick = openSample;
   find("button", "cancel").onclick = () => opener.cancel();
   openSample();
