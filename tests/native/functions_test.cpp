@@ -78,7 +78,8 @@ TEST_CASE("conditions treat an absent value as the manual says") {
 
 TEST_CASE("powers, remainders and rounding are exact for integers") {
   Formulas f(R"({"i":-7,"x":2.5} {"i":3,"x":-0.125})");
-  const auto [i, x] = std::pair(f["i"], f["x"]);
+  const Input i = f["i"];
+  const Input x = f["x"];
   CHECK(f(f.pair(i, "mod", f.number(4))) == "1 3");
   CHECK(f(f.pair(x, "mod", f.number(-2))) == "-1.5 -0.125");
   CHECK(f(f.pair(i, "pow", f.number(21))) == "-558545864083284007 10460353203");

@@ -84,6 +84,7 @@ TEST_CASE("the inputs with which fuzzing found faults find none") {
   const Threads threads(2);
   // What each gives now that its fault is fixed.
   std::map<std::string, std::string> expected = {
+      {"hint-as-first-record", "no error"},
       {"return-in-first-row", "no error"},
       {"stored-bool-past-one", "a bool that is neither 0 nor 1"},
       {"stored-string-not-utf8", "is not UTF-8"}};

@@ -1,6 +1,7 @@
 #include "formats/csv/start.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <utility>
 
@@ -48,6 +49,13 @@ size_t first_line_end(std::string_view text, bool has_quotes) noexcept {
 }
 
 }  // namespace
+
+bool starts_with_hint(std::string_view text) {
+  constexpr size_t kMostHintBytes = 12;
+  std::array<char, kMostHintBytes> padded{};  // since take_hint loads past a short text
+  std::string_view start(padded.data(), text.copy(padded.data(), padded.size()));
+  return take_hint(start).has_value();
+}
 
 InputStart::InputStart(const Options& options, bool is_named_tsv)
     : options_(options),

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "formats/csv/block.h"
 #include "formats/csv/options.h"
 
 namespace tensornest::csv {
+
+// Whether a reader would take its first line for Excel's hint at the delimiter.
+bool starts_with_hint(std::string_view text);
 
 // Reads what comes before an input's records: a byte order mark, Excel's hint, the lines to skip
 // and the header. Each choice rests on a sample of a fixed size, so no window changes it.

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "formats/csv/cell.h"
+#include "formats/csv/start.h"
 #include "formats/json/write.h"
 #include "formats/text_values.h"
 
@@ -109,6 +110,18 @@ class RowWriter {
   uint32_t escaped_count_ = 0;
 };
 
+// A first row such as sep=; would be taken for a hint, even in quotes, unless a hint comes first.
+void guard_first_row(Buffer<char>& out, size_t start, const std::string& delimiter) {
+  const size_t end = out.size();
+  if (!starts_with_hint({out.data() + start, end - start})) return;
+  // A hint has one character, whose later bytes are 10xxxxxx.
+  std::string hint = "sep=" + delimiter.substr(0, 1);
+  for (size_t i = 1; (delimiter[i] & 0xc0) == 0x80; ++i) hint += delimiter[i];
+  hint += '\n';
+  out.append(std::span(hint));
+  std::rotate(out.data() + start, out.data() + end, out.data() + out.size());
+}
+
 }  // namespace
 
 Written append_rows(Buffer<char>& out, const Prensor& records, uint32_t begin, size_t enough_bytes,
@@ -117,6 +130,7 @@ Written append_rows(Buffer<char>& out, const Prensor& records, uint32_t begin, s
   if (fields.empty() && records.size() > 0) {
     fail(Code::kInvalidArgument, "the records have no fields, and a row of CSV needs a cell");
   }
+  const size_t start = out.size();
   RowWriter writer(out, options);
   if (begin == 0 && options.has_header && !fields.empty()) {
     writer.add_row(fields, [&](const Fields::Entry& field) { writer.add_text(field.name); });
@@ -125,6 +139,7 @@ Written append_rows(Buffer<char>& out, const Prensor& records, uint32_t begin, s
   for (; record < records.size() && (record == begin || out.size() < enough_bytes); ++record) {
     writer.add_row(fields, [&](const Fields::Entry& field) { writer.add_value(field, record); });
   }
+  if (begin == 0) guard_first_row(out, start, options.delimiter);
   return {record, writer.escaped_count()};
 }
 

@@ -59,6 +59,13 @@ test("text that a spreadsheet would run gets a mark, in the header too", async (
   expect(await cellsOf({ escapeFormulas: false })).toEqual(["=name", ...formulas, ...harmless]);
 });
 
+test("a first row that looks like Excel's hint is not lost", async () => {
+  const text = await textOf([{ a: "sep=;" }, { a: "x" }], { header: false });
+  expect(text).toBe('sep=,\n"sep=;"\nx\n');
+  expect(await recordsFrom(readCSV(text, { names: ["a"] }))).toEqual([{ a: "sep=;" }, { a: "x" }]);
+  expect(await recordsFrom(readCSV(await textOf([{ "SEP=x": 1 }])))).toEqual([{ "SEP=x": 1 }]);
+});
+
 test("a file of several pieces has one header", async () => {
   const records = Array.from({ length: 9 }, (_, n) => ({ n, t: "x".repeat(1 << 20) }));
   expect(await recordsFrom(readCSV(await textOf(records), { paths: ["n"] }))).toEqual(
