@@ -5,6 +5,8 @@ import { expect } from "vitest";
 import { seededRandom } from "./random.js";
 import { TRAP } from "./traps.js";
 
+export { inChunks } from "./chunks.js";
+
 /** With TENSORNEST_FULL_TESTS, the tests of limits and memory run at their whole size. */
 export const IS_FULL_RUN = Boolean(process.env.TENSORNEST_FULL_TESTS);
 
@@ -57,13 +59,6 @@ export function numbers(tensor) {
 
 /** The same for each tensor that a dataset or an iterator gives. */
 export const listed = (tensors) => Array.from(tensors, numbers);
-
-/** Cuts bytes into chunks whose sizes cycle through `sizes`. */
-export async function* inChunks(bytes, sizes) {
-  for (let start = 0, i = 0; start < bytes.length; i++) {
-    yield bytes.subarray(start, (start += sizes[i % sizes.length]));
-  }
-}
 
 export const ORDERS = [
   { id: 70, item: [{ qty: 2, tag: ["x", "y"], gift: true }, { qty: 5 }] },

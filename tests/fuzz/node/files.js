@@ -4,13 +4,10 @@ import { gzipSync } from "node:zlib";
 import { Tensor } from "tensornest";
 import { openDataset, read } from "tensornest/files";
 import { readNpz, writeNpz } from "tensornest/npy";
+import { inChunks } from "../../support/chunks.js";
 import { resealed } from "../../support/forgeries.js";
 import { bitsOf } from "../../support/pipeline_samples.js";
 import { attempt, piecesOf, smallRecordsOf, using } from "./support.js";
-
-async function* inChunks(bytes, size) {
-  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
-}
 
 /** The size of a chunk and whether to skip bad records, in one byte, and then a file of any kind. */
 export async function files(input) {
@@ -22,7 +19,8 @@ export async function files(input) {
   const whole = await recordsIn(file);
   // With `limit`, a stream may end before a fault that lies further on.
   if (!whole || whole.length === options.limit) return;
-  assert.deepEqual(await recordsIn(inChunks(file, 16 + choice)), whole);
+  assert.deepEqual(await recordsIn(inChunks(file, [16 + choice])), whole);
+  // Only one layer of compression is undone, so not for a file that may be compressed already.
   if (/^[\w{["]/.test(file.toString("latin1", 0, 1)) && file[0] !== 0x78)
     assert.deepEqual(await recordsIn(gzipSync(file)), whole);
 }

@@ -40,10 +40,10 @@ export function picksAfter(
 /** A field that the step made gives way to the one that it was made from. */
 export function picksWithout(step: Step, picks: readonly Steps[]): Steps[] {
   if (!("name" in step)) return [...picks];
-  return picks.flatMap((path) => {
+  return picks.map((path) => {
     const at = path.indexOf(step.name);
-    if (step.kind !== "groupBy") return at < 0 ? [path] : [[...step.path, ...path.slice(at + 1)]];
-    if (at >= 0) return [path.toSpliced(at, 1)];
-    return isSamePath(path, step.path.slice(-1)) ? [step.path] : [path];
+    if (step.kind !== "groupBy") return at < 0 ? path : [...step.path, ...path.slice(at + 1)];
+    if (at >= 0) return path.toSpliced(at, 1);
+    return isSamePath(path, step.path.slice(-1)) ? step.path : path;
   });
 }

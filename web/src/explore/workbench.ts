@@ -1,5 +1,6 @@
 import type { Remote } from "comlink";
 import { attempt, element, find, messageOf, onSubmit } from "../dom.js";
+import { takingTurns } from "../turns.js";
 import { BatchCard } from "./batch_card.js";
 import { stepCode } from "./code.js";
 import type { Description, Origin, Step, Steps } from "./model.js";
@@ -20,7 +21,7 @@ export class Workbench {
   #steps: Step[] = [];
   #picks: Steps[] = [];
   /** Changes take turns, so that each starts from the steps that the one before it left. */
-  #lastChange = Promise.resolve();
+  readonly #inTurn = takingTurns();
 
   constructor(
     private readonly explorer: Remote<Explorer>,
@@ -50,12 +51,6 @@ export class Workbench {
 
   replaceSteps(steps: Step[], picks: Steps[]): void {
     attempt(this.#alert, () => this.#inTurn(() => this.#apply(steps, picks)));
-  }
-
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const turn = this.#lastChange.then(change);
-    this.#lastChange = turn.catch(() => undefined);
-    return turn;
   }
 
   async #apply(steps: Step[], picks: Steps[]): Promise<void> {

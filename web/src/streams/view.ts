@@ -2,6 +2,7 @@ import { connect } from "../connect.js";
 import { attempt, element, find } from "../dom.js";
 import { formatBytes } from "../format.js";
 import { whenLoaded } from "../loading.js";
+import { takingTurns } from "../turns.js";
 import { COLOURS, createPlot } from "./plot.js";
 import { SERIES } from "./series.js";
 import type { Streams, StreamView } from "./worker.js";
@@ -26,7 +27,7 @@ export async function startStreams(): Promise<void> {
   let isPlaying = false;
   let hasEnded = false;
   let timer: number | undefined;
-  let lastTurn = Promise.resolve();
+  const takeTurn = takingTurns();
 
   function setPlaying(value: boolean): void {
     isPlaying = value;
@@ -36,9 +37,11 @@ export async function startStreams(): Promise<void> {
 
   /** Commands take turns, so that a restore never lands in the middle of a step. */
   function inTurn(command: () => Promise<void>): void {
-    const turn = lastTurn.then(command);
-    lastTurn = turn.catch(() => setPlaying(false));
-    attempt(alert, () => turn);
+    const pauseAndThrow = (error: unknown) => {
+      setPlaying(false);
+      throw error;
+    };
+    attempt(alert, () => takeTurn(() => command().catch(pauseAndThrow)));
   }
 
   function show(command: () => Promise<StreamView[]>): void {
